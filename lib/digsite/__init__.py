@@ -1,0 +1,1 @@
+"""Settle questions about someone else's code, and keep the answers true."""

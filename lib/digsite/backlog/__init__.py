@@ -1,0 +1,1 @@
+"""The table, receipts, the gate and the papermill runner."""

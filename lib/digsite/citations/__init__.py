@@ -1,0 +1,1 @@
+"""Find, resolve, check and follow citations in Markdown."""

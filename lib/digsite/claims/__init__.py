@@ -1,0 +1,1 @@
+"""Checks, verdicts, controls, probes, conclusions and timelines."""

@@ -1,0 +1,1 @@
+"""digsite.toml: pins, settings, and where things are."""

@@ -1,0 +1,1 @@
+"""Notebook displays and the published site."""

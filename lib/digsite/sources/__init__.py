@@ -1,0 +1,1 @@
+"""Git repositories and npm or PyPI releases, each as commits."""

@@ -1,0 +1,1 @@
+"""Trees and spans: text search, syntax queries, diff and history."""
