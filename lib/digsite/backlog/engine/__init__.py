@@ -1,25 +1,21 @@
-"""Run notebooks with papermill, each in a kernel of its own."""
+"""Run notebooks with papermill, each in a kernel of its own. See docs/engine.md."""
 
-import pickle
-import subprocess
-import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Generator, Sequence
 
 from digsite.backlog.engine.jobs import Failure, Job, Outcome
 
 __all__ = ["Failure", "Job", "Outcome", "execute"]
 
 
-def execute(jobs: Sequence[Job], workers: int, *, preload: Sequence[str] = ()) -> Iterator[Outcome]:
-    """Run the jobs, `workers` at a time, and yield each outcome as it is ready."""
-    with ThreadPoolExecutor(workers) as pool:
-        for future in as_completed([pool.submit(_run, job) for job in jobs]):
-            yield future.result()
+def execute(
+    jobs: Sequence[Job], workers: int, *, preload: Sequence[str] = ()
+) -> Generator[Outcome, None, None]:
+    """Run the jobs, `workers` at a time, and yield each outcome as it is ready.
 
+    `preload` names modules to import once for all kernels. Closing the iterator, or the end
+    of this process, ends every kernel and whatever it started.
+    """
+    if jobs:
+        from digsite.backlog.engine.pool import run_all
 
-def _run(job: Job) -> Outcome:
-    command = [sys.executable, "-P", "-m", "digsite.backlog.engine.worker"]
-    done = subprocess.run(command, input=pickle.dumps(job), stdout=subprocess.PIPE, check=True)
-    outcome: Outcome = pickle.loads(done.stdout)
-    return outcome
+        yield from run_all(jobs, workers, preload)

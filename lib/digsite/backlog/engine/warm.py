@@ -1,0 +1,122 @@
+"""The warm parent: imports what a kernel needs, then forks one for each request. Linux only.
+
+Its arguments are modules to preload. Standard input is a socket, on which it sends one line of
+greeting and then receives, for each kernel, the two pipes of that kernel's keeper.
+"""
+
+import gc
+import importlib
+import json
+import os
+import select
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from digsite.backlog.engine import keeper
+
+# With ipykernel, the modules that it and IPython would import while a kernel starts.
+_KERNEL_MODULES = (
+    "ipykernel.kernelapp",
+    "ipykernel.debugger",
+    "digsite.backlog.engine.inside",
+)
+
+
+def main(preload: list[str]) -> None:
+    caller = os.getppid()
+    line = socket.socket(fileno=os.dup(0))
+    _redirect(0, os.devnull, os.O_RDONLY)
+    gc.disable()
+    greeting = _warm_up(preload)
+    # Frozen objects are never visited by the collector, so their pages stay shared.
+    gc.freeze()
+    with suppress(OSError):
+        line.sendall(json.dumps(greeting).encode() + b"\n")
+        if greeting.get("forkable"):
+            _serve(line, caller)
+
+
+def _warm_up(preload: list[str]) -> dict[str, object]:
+    try:
+        for name in (*_KERNEL_MODULES, *preload):
+            importlib.import_module(name)
+    except Exception as error:
+        return {"error": f"importing {name} raised {type(error).__name__}: {error}"}
+    packages = {name.partition(".")[0] for name in sys.modules} - sys.stdlib_module_names
+    alone = threading.active_count() == 1 and not psutil.Process().children()
+    return {"forkable": alone, "packages": sorted(packages)}
+
+
+def _serve(line: socket.socket, caller: int) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while os.getppid() == caller:
+        if not select.select([line], [], [], keeper.POLL_SECONDS)[0]:
+            continue
+        request, pipes, _, _ = socket.recv_fds(line, 1, 2)
+        if not request:
+            break
+        with suppress(OSError):  # The caller sees the pipes close, and fails that one job.
+            _fork(partial(_become_keeper, line, pipes))
+        for pipe in pipes:
+            os.close(pipe)
+    os.wait()  # With SIGCHLD ignored, this ends in an OSError once every keeper has gone.
+
+
+def _fork(life: Callable[[], None]) -> int:
+    """Start a child that never returns into its parent's code."""
+    if pid := os.fork():
+        return pid
+    try:
+        life()
+    except BaseException:
+        traceback.print_exc(file=sys.__stderr__)
+        os._exit(1)
+    finally:
+        os._exit(0)
+
+
+def _become_keeper(line: socket.socket, pipes: list[int]) -> None:
+    line.close()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    for target, pipe in enumerate(pipes):
+        os.dup2(pipe, target)
+        os.close(pipe)
+    keeper.keep(lambda arguments, log: _fork(partial(_become_kernel, arguments, log)))
+
+
+def _become_kernel(arguments: list[str], log: Path) -> None:
+    """Put this process in the state of a new `python -m ipykernel_launcher`, and go on as one."""
+    from ipykernel.kernelapp import IPKernelApp
+
+    os.setsid()
+    _redirect(0, os.devnull, os.O_RDONLY)
+    _redirect(1, os.devnull, os.O_WRONLY)
+    _redirect(2, log, os.O_WRONLY | os.O_CREAT)
+    tempfile.tempdir = None
+    # Python reseeds `random` in a child; NumPy does not.
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()
+    sys.argv = ["ipykernel_launcher.py", *arguments]
+    gc.enable()
+    IPKernelApp.launch_instance(arguments)
+
+
+def _redirect(descriptor: int, path: str | Path, flags: int) -> None:
+    opened = os.open(path, flags, 0o600)
+    os.dup2(opened, descriptor)
+    os.close(opened)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
+    os._exit(0)
