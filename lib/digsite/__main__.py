@@ -1,0 +1,5 @@
+"""`python -m digsite`."""
+
+from digsite.cli import main
+
+main()
