@@ -48,3 +48,8 @@ def some(names: Iterable[str], most: int = 3) -> str:
     listed = list(names)
     more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """Such as `1 file` or `2,000 files`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
