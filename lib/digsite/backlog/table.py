@@ -1,4 +1,4 @@
-"""backlog.csv: reading its rows, and changing nothing in it but generated cells and new rows."""
+"""backlog.csv: reading its rows, and writing to it without changing what the author typed."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -70,6 +70,18 @@ def append(site: Site, rows: Iterable[Mapping[str, str]]) -> None:
         for row in wanted:
             sheet.append({column: _cell(value) for column, value in row.items() if value})
         _rows(sheet)
+
+    _edit(site, change)
+
+
+def fill(site: Site, item: str, values: Mapping[str, str]) -> None:
+    """Set those of these cells of a row that the author left empty."""
+
+    def change(sheet: Sheet) -> None:
+        for record in sheet.rows:
+            if sheet.get(record, "id") == item:
+                empty = [column for column in values if not sheet.get(record, column)]
+                sheet.set(record, {column: _cell(values[column]) for column in empty})
 
     _edit(site, change)
 
