@@ -4,7 +4,6 @@ The first line of standard input is the order. A second line, the end of the inp
 of the caller stops the kernel. One line on standard output then says how it ended.
 """
 
-import ctypes
 import json
 import os
 import shutil
@@ -19,11 +18,9 @@ from pathlib import Path
 
 import psutil
 
-POLL_SECONDS = 0.2
-_PR_SET_CHILD_SUBREAPER = 36
+from digsite.config.family import Family
 
-if sys.platform == "linux":
-    _prctl = ctypes.CDLL(None).prctl
+POLL_SECONDS = 0.2
 
 Start = Callable[[list[str], Path], int]
 """Starts a kernel, given its arguments and a file for its errors, and returns its process id."""
@@ -68,16 +65,13 @@ def _arguments(folder: Path) -> list[str]:
 
 def _watch(start: Start, folder: Path, caller: int) -> str:
     """Run the kernel until it ends or must end, and say how it did."""
-    if sys.platform == "linux":
-        # Orphans among the kernel's descendants become our children, whatever their session.
-        _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     log = folder / "kernel.log"
-    family = _Family(start(_arguments(folder), log))
+    family = Family(lambda: start(_arguments(folder), log))
     try:
-        signal.signal(signal.SIGTERM, lambda *_: family.kill_kernel())
+        signal.signal(signal.SIGTERM, lambda *_: family.kill_head())
         for watcher, arguments in (_await_order, [family]), (_await_death, [family, caller]):
             threading.Thread(target=watcher, args=arguments, daemon=True).start()
-        status = family.wait_for_kernel()
+        status = family.wait()
     finally:
         family.kill_all()
     if status < 0:
@@ -87,69 +81,12 @@ def _watch(start: Start, folder: Path, caller: int) -> str:
     return " ".join([f"The kernel's process ended with status {status}.", *last_words])
 
 
-class _Family:
-    """A kernel and its descendants."""
-
-    def __init__(self, pid: int) -> None:
-        self._kernel = psutil.Process(pid)
-        self._seen: set[psutil.Process] = set()
-
-    def note_members(self) -> None:
-        """Where orphans cannot be adopted, remember descendants while they can still be found."""
-        if sys.platform != "linux":
-            self._seen.update(psutil.Process().children(recursive=True))
-
-    def kill_kernel(self) -> None:
-        self.note_members()
-        with suppress(psutil.Error):
-            self._kernel.kill()
-
-    def wait_for_kernel(self) -> int:
-        if sys.platform != "linux":
-            return int(self._kernel.wait() or 0)
-        while True:
-            pid, status = os.wait()
-            if pid == self._kernel.pid:
-                return os.waitstatus_to_exitcode(status)
-
-    def kill_all(self) -> None:
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(self._kernel.pid, signal.SIGKILL)
-        _kill_each(list(self._seen))
-        while sys.platform == "linux" and _has_children():
-            if not _kill_each(psutil.Process().children(recursive=True)):
-                return  # What is left runs as another user.
-            time.sleep(0.002)
-
-
-def _kill_each(processes: list[psutil.Process]) -> bool:
-    """Kill them, and say whether any of them was ours to kill."""
-    refused = 0
-    for process in processes:
-        try:
-            process.kill()
-        except psutil.Error as error:
-            refused += isinstance(error, psutil.AccessDenied)
-    return refused < len(processes)
-
-
-def _has_children() -> bool:
-    """Reap the children that have ended, and say whether any is left."""
-    try:
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
-    except ChildProcessError:
-        return False
-    return True
-
-
-def _await_order(family: _Family) -> None:
+def _await_order(family: Family) -> None:
     os.read(0, 1)
-    family.kill_kernel()
+    family.kill_head()
 
 
-def _await_death(family: _Family, caller: int) -> None:
+def _await_death(family: Family, caller: int) -> None:
     """A fork of the caller may hold our input open, so the end of the input is not enough."""
     with suppress(psutil.Error):
         time.sleep(POLL_SECONDS)
@@ -157,7 +94,7 @@ def _await_death(family: _Family, caller: int) -> None:
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             family.note_members()
             time.sleep(POLL_SECONDS)
-    family.kill_kernel()
+    family.kill_head()
 
 
 _started: list[subprocess.Popen[bytes]] = []
@@ -167,7 +104,7 @@ _started: list[subprocess.Popen[bytes]] = []
 def _start_stock_kernel(arguments: list[str], log: Path) -> int:
     with log.open("wb") as errors:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "ipykernel_launcher", *arguments],
+            [sys.executable, "-m", "ipykernel_launcher", *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=errors,
@@ -177,6 +114,6 @@ def _start_stock_kernel(arguments: list[str], log: Path) -> int:
     return process.pid
 
 
-if __name__ == "__main__":
+def main() -> None:
     keep(_start_stock_kernel)
     os._exit(0)

@@ -176,8 +176,14 @@ def _start_module(
     name: str, arguments: Sequence[str], env: dict[str, str], **streams: Any
 ) -> subprocess.Popen[bytes]:
     """Run a module of this package in a session of its own, out of reach of the terminal."""
+    # The caller's folder must not shadow a module. -P would see to that, but IPython would then
+    # keep a notebook from importing the modules beside it.
+    code = (
+        "import sys; sys.path[:] = filter(None, sys.path); "
+        f"from {__package__}.{name} import main; main()"
+    )
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.{name}", *arguments],
+        [sys.executable, "-c", code, *arguments],
         env=env,
         stderr=subprocess.DEVNULL,
         start_new_session=True,

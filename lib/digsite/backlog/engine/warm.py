@@ -32,18 +32,19 @@ _KERNEL_MODULES = (
 )
 
 
-def main(preload: list[str]) -> None:
+def main() -> None:
     caller = os.getppid()
     line = socket.socket(fileno=os.dup(0))
     _redirect(0, os.devnull, os.O_RDONLY)
     gc.disable()
-    greeting = _warm_up(preload)
+    greeting = _warm_up(sys.argv[1:])
     # Frozen objects are never visited by the collector, so their pages stay shared.
     gc.freeze()
     with suppress(OSError):
         line.sendall(json.dumps(greeting).encode() + b"\n")
         if greeting.get("forkable"):
             _serve(line, caller)
+    os._exit(0)
 
 
 def _warm_up(preload: list[str]) -> dict[str, object]:
@@ -115,8 +116,3 @@ def _redirect(descriptor: int, path: str | Path, flags: int) -> None:
     opened = os.open(path, flags, 0o600)
     os.dup2(opened, descriptor)
     os.close(opened)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
-    os._exit(0)
