@@ -20,7 +20,13 @@ title = {title}
 # passing = ["confirmed", "by-design"]  # what lets a blocking item through the gate
 # documents = ["course"]                # the Markdown under review
 """
-_IGNORED = ("outputs/notebooks/", "outputs/site/", ".ipynb_checkpoints/", "*.digsite-tmp")
+_IGNORED = (
+    "outputs/notebooks/",
+    "outputs/site/",
+    ".ipynb_checkpoints/",
+    "__pycache__/",
+    "*.digsite-tmp",
+)
 
 _CLAIM = """\
 # @dig.claim("What you believe, in one sentence")

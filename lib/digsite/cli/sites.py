@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from digsite.cli.common import Json, emit, say
+
 app = typer.Typer()
 
 PinOption = Annotated[
@@ -75,19 +77,18 @@ def import_(
     from digsite.backlog.checklist import import_checklist
 
     imported = import_checklist(file, pin=pin)
-    print(imported)
+    say(imported)
     if imported.added:
         print(f"Give a row its notebook with `digsite new {imported.added[0]}`.")
 
 
 @app.command()
-def doctor() -> None:
+def doctor(as_json: Json = False) -> None:
     """Check git, the kernel, Node, the cache and each pin, and give the fix for each fault."""
     from digsite.backlog.doctor import doctor
 
     checkup = doctor()
-    print(checkup)
-    raise typer.Exit(checkup.exit_status)
+    emit(checkup, as_json, checkup.exit_status)
 
 
 @app.command()
