@@ -108,7 +108,7 @@ class Site:
         """A lock between processes, which the system releases if its holder dies."""
         from filelock import FileLock
 
-        return FileLock(self.cache / f"{name}.lock")
+        return FileLock(self.outputs / "notebooks" / ".locks" / name)
 
     def pin(self, name: str) -> Pin:
         if name not in self.pins:

@@ -198,6 +198,17 @@ class Repo:
         fields = self.run("diff-tree", *options, old, new).split("\0")
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
+    def line_history(self, commit: str, path: str, start: int, end: int) -> list[str]:
+        """The commits that changed some lines, newest first."""
+        options = ("--no-patch", "--no-show-signature", "--no-color", "--format=%H", "-M")
+        return self.run("log", *options, f"-L{start},{end}:{path}", commit).split()
+
+    def blame(self, commit: str, path: str, start: int, end: int) -> list[str]:
+        """The commit that last changed each line."""
+        options = ("--porcelain", "--no-textconv", "--no-ignore-revs-file", f"-L{start},{end}")
+        told = self.run("blame", *options, commit, "--", path)
+        return re.findall(r"^([0-9a-f]{40,64}) \d+ \d+", told, re.MULTILINE)
+
 
 def _batch(output: IO[bytes], most: int) -> Iterator[bytes | int | None]:
     while (header := output.readline()).endswith(b"\n"):

@@ -1,0 +1,106 @@
+"""A claim through history: every revision where its verdict or value changed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from digsite.claims.checks import Check, Verdict
+from digsite.claims.controls import describe
+from digsite.claims.evaluation import Question
+from digsite.errors import Unavailable, count
+from digsite.trees import Tree
+from digsite.trees.reads import Reads, recording
+from digsite.trees.walk import Walk
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True)
+class Change:
+    #: The full commit id or, for a release, the version.
+    commit: str
+    short: str
+    #: How many revisions come before it in the timeline.
+    index: int
+    date: str
+    subject: str
+    permalink: str
+    verdict: Verdict
+    value: Any
+    reason: str
+
+
+@dataclass(frozen=True, repr=False)
+class Timeline:
+    name: str
+    text: str
+    pin: str
+    #: The number of revisions, and the name of the last.
+    commits: int
+    last: str
+    #: How many times the claim had to be evaluated.
+    evaluations: int
+    #: The first is the state at the start.
+    changes: Sequence[Change]
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Timeline":
+        fields = {name: record[name] for name in cls.__dataclass_fields__}
+        return cls(**fields | {"changes": [Change(**change) for change in record["changes"]]})
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def frame(self) -> "pandas.DataFrame":
+        import pandas
+
+        return pandas.DataFrame(map(asdict, self.changes))
+
+    def __iter__(self) -> Iterator[Change]:
+        return iter(self.changes)
+
+    def __repr__(self) -> str:
+        changes = count(len(self.changes) - 1, "change")
+        revisions = count(self.commits, "revision")
+        lines = [f"{self.name}: {self.text}", f"  {changes} in {revisions}, up to {self.last}"]
+        for change in self.changes:
+            about = f"{change.short:<10}  {change.date}  {change.subject}".rstrip()
+            detail = change.reason if isinstance(change.value, bool | None) else repr(change.value)
+            lines += [f"  {change.verdict:<8} {about}", f"{'':11}{detail}"]
+            lines += [f"{'':11}{change.permalink}"] * change.permalink.startswith("http")
+        return "\n".join(lines)
+
+
+def trace(name: str, text: str, question: Question, first: str, last: str | None) -> Timeline:
+    tree, first = question.tree_for(first)
+    walk = Walk(tree.at(first), tree.at(last.removeprefix(f"{tree.pin}@")) if last else tree)
+    changes: list[Change] = []
+    reads: Reads | None = None
+    evaluations = 0
+    for index, revision in enumerate(walk):
+        if reads and not walk.touches(reads):
+            continue
+        with recording(tree.pin) as reads:
+            check = _ask(question, tree, walk.tree())
+        evaluations += 1
+        if not changes or (check.verdict, check.value) != (changes[-1].verdict, changes[-1].value):
+            where = revision.name, revision.short, index, revision.date, revision.subject
+            link = revision.source.permalink(revision)
+            changes.append(Change(*where, link, check.verdict, check.value, check.reason))
+    end = walk.revisions[-1].short
+    return Timeline(name, text, tree.pin, len(walk.revisions), end, evaluations, changes)
+
+
+def _ask(question: Question, pinned: Tree, tree: Tree) -> Check:
+    """A claim written for today's code may trip over yesterday's, and then it cannot tell."""
+    trees = [tree if each is pinned else each for each in question.trees]
+    try:
+        check = Question(question.function, trees).ask()
+        for span in check.evidence:
+            span.tree.snapshot.refuse_floating()
+    except Unavailable:
+        raise
+    except Exception as error:
+        return Check("unknown", describe(error))
+    return check

@@ -1,0 +1,91 @@
+"""Many blobs' text in one file, which ripgrep searches in one call.
+
+Walking a checkout, ripgrep would obey ignore files, guess encodings and give up on invalid
+UTF-8. A pack leaves it none of those choices, and is several times as fast.
+"""
+
+import marshal
+import os
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from digsite.config.files import digest
+from digsite.trees.blobs import Odd
+from digsite.trees.patterns import matching_lines
+
+# The first line keeps a blob's byte-order mark from being taken for the pack's.
+_HEADER = b"digsite pack 1\n"
+
+Packed = tuple[str, bytes, Odd | None]
+Hits = dict[str, "array[int]"]
+
+
+class Pack:
+    def __init__(self, folder: Path) -> None:
+        """Open a pack. One that is damaged raises OSError or ValueError."""
+        self.folder = folder
+        self._text = folder / "text"
+        seal, _, index = (folder / "index").read_bytes().partition(b"\n")
+        if seal != digest(_HEADER + index).encode():
+            raise ValueError(f"{folder} is damaged")
+        self._stamp, self._oids, self._firsts, self._places, odd = marshal.loads(index)
+        self.oids: frozenset[str] = frozenset(self._oids)
+        self.odd = {oid: Odd[name] for oid, name in odd.items()}
+        self._check()
+
+    @classmethod
+    def write(cls, folder: Path, blobs: Sequence[Packed]) -> None:
+        firsts, places, line = [], [], 2
+        with (folder / "text").open("wb", buffering=2**20) as file:
+            offset = file.write(_HEADER)
+            for _, text, _ in blobs:
+                firsts.append(line)
+                places.append((offset, len(text)))
+                offset += file.write(text)
+                line += text.count(b"\n")
+                if text and not text.endswith(b"\n"):
+                    offset += file.write(b"\n")
+                    line += 1
+        oids = [oid for oid, _, _ in blobs]
+        odd = {oid: odd.name for oid, _, odd in blobs if odd}
+        index = marshal.dumps((_stamp(folder / "text"), oids, [*firsts, line], places, odd))
+        (folder / "index").write_bytes(digest(_HEADER + index).encode() + b"\n" + index)
+
+    def search(self, pattern: str) -> Hits:
+        """The numbers of the matching lines, for each blob that has any."""
+        lines = matching_lines(pattern, self._text)
+        self._check()
+        hits: Hits = {}
+        at = bisect_left(lines, 2)
+        while at < len(lines):
+            blob = bisect_right(self._firsts, lines[at]) - 1
+            before, stop = self._firsts[blob] - 1, bisect_left(lines, self._firsts[blob + 1], at)
+            hits[self._oids[blob]] = array("I", [line - before for line in lines[at:stop]])
+            at = stop
+        return hits
+
+    def read(self, oids: Sequence[str]) -> list[Packed]:
+        blobs = []
+        with self._text.open("rb") as file:
+            for oid in oids:
+                offset, size = self._place[oid]
+                file.seek(offset)
+                blobs.append((oid, file.read(size), self.odd.get(oid)))
+        self._check()
+        return blobs
+
+    @cached_property
+    def _place(self) -> dict[str, tuple[int, int]]:
+        return dict(zip(self._oids, self._places, strict=True))
+
+    def _check(self) -> None:
+        if _stamp(self._text) != self._stamp:
+            raise ValueError(f"{self.folder} is damaged")
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    about = os.stat(file)
+    return about.st_size, about.st_mtime_ns

@@ -1,0 +1,161 @@
+"""A repository's blobs as text, and searches of them, all remembered by blob id."""
+
+import tempfile
+import threading
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
+
+from cachetools import LRUCache
+
+from digsite.config import cache, limits
+from digsite.config.files import digest
+from digsite.errors import CouldNotLook
+from digsite.sources.repo import Repo
+from digsite.trees.blobs import Odd, Text, classify
+from digsite.trees.packs import Hits, Pack, Packed
+from digsite.trees.shelf import Shelf
+
+_PACK_BYTES = 16 * 2**20
+# Less than this is as quick to get from git again as to keep.
+_WORTH_KEEPING = 256 * 2**10
+_TEXT_IN_MEMORY = 2 * limits.FILE_BYTES
+
+
+@dataclass
+class _Search:
+    hits: Hits = field(default_factory=dict)
+    done: list[frozenset[str]] = field(default_factory=list)
+
+
+def store_of(repo: Repo) -> "Store":
+    return _store(repo, cache.cache_dir("text") / digest(str(repo.git_dir)))
+
+
+class Store:
+    def __init__(self, repo: Repo, folder: Path) -> None:
+        self._repo = repo
+        self._shelf = Shelf(folder)
+        self._lock = threading.RLock()
+        self._edited: dict[str, Text] = {}
+        self._texts = LRUCache[str, Text](_TEXT_IN_MEMORY, lambda text: len(text.text) + 500)
+        self._searches = LRUCache[str, _Search](128)
+        #: Those of the blobs read or searched so far that are not plain text.
+        self.odd: dict[str, Odd] = {}
+
+    def add(self, text: str) -> str:
+        """Hold an edited file in memory, and return an id for it."""
+        oid = f"edited-{digest(text)}"
+        self._edited[oid] = Text(text)
+        return oid
+
+    def text(self, oid: str) -> Text:
+        """A blob's text, which is empty if `odd` says that it has none."""
+        with self._lock:
+            if text := self._edited.get(oid) or self._texts.get(oid):
+                return text
+            return self._remember(*next(self._read([oid])))
+
+    def load(self, oids: Iterable[str]) -> None:
+        """Read from git, in one call, those that are in neither memory nor a pack."""
+        with self._lock:
+            wanted = [
+                oid
+                for oid in dict.fromkeys(oids)
+                if oid not in self._shelf.where and oid not in self._texts
+            ]
+            for blob in self._read(wanted):
+                self._remember(*blob)
+
+    def search(self, pattern: str, oids: Collection[str], most: int) -> Hits:
+        """The matching lines of at least these blobs. They are packed in the order given."""
+        with self._lock:
+            search = self._searches.setdefault(pattern, _Search())
+            todo = set(oids).difference(*search.done)
+            found = 0
+
+            def look(pack: Pack) -> None:
+                nonlocal found
+                hits = pack.search(pattern)
+                found += sum(len(lines) for oid, lines in hits.items() if oid in todo)
+                search.hits.update(hits)
+                search.done.append(pack.oids)
+                self.odd.update(pack.odd)
+                todo.difference_update(pack.oids)
+                if found > most:
+                    del self._searches[pattern]
+                    raise too_many(pattern)
+
+            for pack in self._shelf.mostly_within(todo) if todo else []:
+                if 2 * len(pack.oids & todo) >= len(pack.oids):
+                    with self._shelf.using(pack):
+                        look(pack)
+            if todo:
+                for pack in self._pack([oid for oid in dict.fromkeys(oids) if oid in todo]):
+                    look(pack)
+            return search.hits
+
+    def _pack(self, oids: list[str]) -> Iterator[Pack]:
+        """New packs of these blobs, but for the missing ones, which may yet be fetched."""
+        batch: list[Packed] = []
+        size = kept = 0
+        for blob in self._read(oids):
+            if blob[2] is not Odd.MISSING:
+                batch.append(blob)
+                size += len(blob[1])
+            if size >= _PACK_BYTES:
+                yield self._shelf.add(batch)
+                batch, size, kept = [], 0, True
+        if size >= _WORTH_KEEPING and not self._edited.keys() & oids:
+            yield self._shelf.add(batch)
+            kept = True
+        elif batch:
+            for blob in batch:
+                self._remember(*blob)
+            with tempfile.TemporaryDirectory() as folder:
+                Pack.write(Path(folder), batch)
+                yield Pack(Path(folder))
+        if kept:
+            cache.trim("text")
+
+    def _read(self, oids: list[str]) -> Iterator[Packed]:
+        """Each blob, in any order, from the nearest place that has it."""
+        rest = []
+        for pack, run in groupby(oids, self._shelf.where.get):
+            group, blobs = list(run), []
+            if pack:
+                with self._shelf.using(pack):
+                    blobs = pack.read(group)
+                    self.odd.update(pack.odd)
+            yield from blobs
+            rest += [] if blobs else group
+        from_git = []
+        for oid in rest:
+            if text := self._edited.get(oid) or self._texts.get(oid):
+                yield oid, text.text.encode(), self.odd.get(oid)
+            else:
+                from_git.append(oid)
+        for oid, content in self._repo.blobs(from_git, limits.FILE_BYTES):
+            data, odd = classify(content)
+            self.odd.pop(oid, None)
+            if odd:
+                self.odd[oid] = odd
+            yield oid, data, odd
+
+    def _remember(self, oid: str, data: bytes, odd: Odd | None) -> Text:
+        text = Text(data.decode())
+        if odd is not Odd.MISSING and len(text.text) <= limits.FILE_BYTES:
+            self._texts[oid] = text
+        return text
+
+
+_store = lru_cache(16)(Store)
+
+
+def too_many(pattern: str) -> CouldNotLook:
+    return CouldNotLook(
+        f"{pattern!r} matches more than {limits.MATCHES:,} lines, which is the limit. "
+        "Narrow the pattern, or the scope with select()."
+    )
