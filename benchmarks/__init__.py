@@ -1,0 +1,1 @@
+"""digsite timed beside its peers. Run with `make bench`."""
