@@ -1,0 +1,97 @@
+"""`run --at`: would the backlog still hold at another revision of one pin? Nothing is recorded."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from digsite.backlog.changes import Comparer
+from digsite.backlog.execution import Execution, execute
+from digsite.backlog.inputs import pin_of
+from digsite.backlog.items import Item
+from digsite.backlog.judge import failed, judge
+from digsite.backlog.receipts import Receipt
+from digsite.backlog.runs import Progress, Run
+from digsite.backlog.stamps import Stamp
+from digsite.config.site import Site
+from digsite.errors import InputError, some
+from digsite.sources import open_source
+from digsite.trees.opening import AT
+
+
+def run_at(site: Site, items: Sequence[Item], at: str, jobs: int | None, *, named: bool) -> Run:
+    name, _, rev = at.partition("@")
+    if not name or not rev:
+        example = f"{name if name in site.pins else next(iter(site.pins), 'NAME')}@main"
+        raise InputError(f"--at takes NAME@REV, such as {example}, and was given {at!r}.")
+    # Resolved once, so that every item sees the same commit of a branch.
+    revision = open_source(site.pin(name), site.root).revision(rev)
+    # Only running an item that has no current receipt can show which pins it reads.
+    tried = {
+        item.id: item
+        for item in items
+        if item.row.notebook and (_reads(item, name) or not _known(item))
+    }
+    progress = Progress(len(tried))
+    there, bad_input = {}, False
+    for execution in _execute(site, list(tried.values()), f"{name}@{revision.name}", jobs):
+        before = tried[execution.row.id]
+        item = _item_there(before, execution, name, revision.name)
+        progress.ended(item, execution.seconds)
+        if _reads(before, name) or f"pin:{name}" in execution.inputs or execution.fault:
+            there[item.id] = item
+            bad_input |= execution.bad_input
+    if not there:
+        asked = f"of {some(item.id for item in items)} " if named else ""
+        raise InputError(f"No notebook {asked}reads the pin {name}, so there is nothing to try.")
+    reopened = [tried[key] for key, item in there.items() if item.status == "reopened"]
+    comparer = Comparer(site, name, revision.name)
+    changes = {
+        here.id: list(comparer.changes(here.claims, there[here.id].claims))
+        for here in _receipts_at_pin(site, reopened, name, jobs)
+    }
+    ordered = tuple(there[key] for key in tried if key in there)
+    return Run(site, ordered, bad_input, f"{name}@{revision.name}", changes)
+
+
+def _known(item: Item) -> bool:
+    return item.current and item.status != "error"
+
+
+def _reads(item: Item, name: str) -> bool:
+    return pin_of(item.row) == name or bool(item.receipt and f"pin:{name}" in item.receipt.inputs)
+
+
+def _execute(site: Site, items: Sequence[Item], at: str, jobs: int | None) -> Iterator[Execution]:
+    with closing(execute(site, [item.row for item in items], {AT: at}, jobs)) as executions:
+        yield from executions
+
+
+def _item_there(before: Item, execution: Execution, name: str, revision: str) -> Item:
+    site, fault = before.site, execution.fault
+    if fault and fault.kind == "obstacle":
+        return replace(before, obstacle=str(fault), cached=False)
+    if fault and fault.kind == "failure":
+        receipt = failed(execution, before.receipt)
+        return Item(site, before.row, receipt, (), Stamp("", {}, {}, fault.message), cached=False)
+    receipt = judge(site, execution, before.receipt)
+    if fault:
+        # What the notebook looks up outside its claims has gone, which is a finding.
+        receipt = replace(
+            receipt,
+            status="reopened",
+            disposition=before.disposition,
+            summary=before.summary,
+            reasons=[str(fault)],
+        )
+    receipt = replace(receipt, pins=receipt.pins | {name: revision})
+    return Item(site, before.row, receipt, cached=False)
+
+
+def _receipts_at_pin(
+    site: Site, items: Sequence[Item], name: str, jobs: int | None
+) -> Iterator[Receipt]:
+    """What each item finds at the pin: from its receipt if that is current, or else afresh."""
+    yield from (item.receipt for item in items if item.receipt and _known(item))
+    others = [item for item in items if not _known(item)]
+    for execution in _execute(site, others, f"{name}@{site.pin(name).rev}", jobs):
+        yield judge(site, execution, None)
