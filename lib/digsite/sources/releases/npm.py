@@ -92,7 +92,7 @@ class Npm:
         return bare if bare.isprintable() and validate(bare) else None
 
     def order(self, version: str) -> Any:
-        return Version(version).precedence_key
+        return Version(version).truncate("prerelease")
 
     def listing(self, package: str) -> Listing:
         about = next(iter(view(package, "versions", "time", "dist-tags")), {})

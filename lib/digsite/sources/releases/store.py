@@ -68,7 +68,6 @@ class Store:
             if known and _agree(known.hashes, lock):
                 if self._holds(known.commit):
                     return known
-                self.discard_if_damaged()
                 if archives := self._intact(known):
                     return self._import(version, archives)
             return self._fetch(version, lock, known)
@@ -162,18 +161,27 @@ class Store:
         if layout.left_out:
             stray = some(map(repr, sorted(set(layout.left_out))))
             print(f"Left out of {version}, as a link or outside the tree: {stray}", file=sys.stderr)
-        ref = f"refs/releases/{digest(json.dumps(hashes))}"
-        with self._lock("repo"):
-            if not (self.repo.git_dir / "HEAD").is_file():
-                commits.build_in_place(self.repo.git_dir, commits.init)
-            (self.repo.git_dir / f"{ref}.lock").unlink(missing_ok=True)
-            files = sorted(layout.files.items())
-            commit = commits.commit(self.repo, ref, files, f"{self._source} {version}")
+        commit = self._commit(version, layout.files)
         folder = self._place(version)
         names = {name: file.relative_to(folder).as_posix() for name, file in archives.items()}
         release = Release(version, commit, hashes, names, layout.folders, layout.owners)
         write_atomically(folder / "release.json", json.dumps(asdict(release)), durable=False)
         return release
+
+    def _commit(self, version: str, files: Mapping[str, bytes]) -> str:
+        def attempt() -> str:
+            ref = f"refs/releases/{digest(version)}"
+            with self._lock("repo"):
+                if not (self.repo.git_dir / "HEAD").is_file():
+                    commits.build_in_place(self.repo.git_dir, commits.init)
+                (self.repo.git_dir / f"{ref}.lock").unlink(missing_ok=True)
+                return commits.commit(self.repo, ref, files.items(), f"{self._source} {version}")
+
+        with suppress(GitFailed):
+            if self._holds(commit := attempt()):
+                return commit
+        self.discard_if_damaged()
+        return attempt()
 
 
 def _agree(hashes: Mapping[str, str], lock: Mapping[str, str]) -> bool:
