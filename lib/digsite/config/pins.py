@@ -39,7 +39,7 @@ class Pin:
     @classmethod
     def from_table(cls, name: str, table: Any) -> "Pin":
         check_name(name)
-        again = f"Run `digsite pin {name} SOURCE REV` to write it again."
+        again = f"Correct it, or remove its table and run `digsite pin {name} SOURCE REV`."
         if not isinstance(table, dict) or not isinstance(table.get("source"), str):
             raise InputError(f"The pin {name} in digsite.toml has no source. {again}")
         key = "version" if is_release(table["source"]) else "commit"

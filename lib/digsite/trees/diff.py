@@ -3,11 +3,12 @@
 import difflib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from digsite.errors import CouldNotLook, count
+from digsite.errors import CouldNotLook, InputError, count
 from digsite.trees.results import Spans
 from digsite.trees.spans import Span
 from digsite.trees.tree import Tree
@@ -201,6 +202,8 @@ def counterpart(span: Span, tree: Tree) -> Span | None:
     """What has taken the place of a span's lines in another tree, if anything has."""
     tree = tree.whole
     path = span.path if span.path in tree else span.tree.renames(tree).get(span.path)
+    if namesake := _namesake(span, tree, path):
+        return namesake
     if not path:
         return None
     file = tree.file(path)
@@ -208,7 +211,7 @@ def counterpart(span: Span, tree: Tree) -> Span | None:
         return file
     first, last = span.start - 1, span.end
     kept = []
-    for tag, a, b, c, d in _matcher(_lines(span.tree.file(span.path)), _lines(file)).get_opcodes():
+    for tag, a, b, c, d in _alignment(span.tree.file(span.path), file):
         if tag == "equal" and a < last and b > first:
             kept.append((c + max(first - a, 0), d - max(b - last, 0)))
         elif tag == "replace" and a < last and b > first:
@@ -216,8 +219,26 @@ def counterpart(span: Span, tree: Tree) -> Span | None:
     return tree.read(path, kept[0][0] + 1, kept[-1][1]) if kept else None
 
 
+def _namesake(span: Span, tree: Tree, path: str | None) -> Span | None:
+    """A symbol goes by its name: the one in the same file, or else the only one in the tree."""
+    with suppress(CouldNotLook, InputError):
+        if span.name and span in span.tree.file(span.path).symbols(span.name):
+            return ((path and tree.file(path).symbols(span.name)) or tree.symbols(span.name)).one()
+    return None
+
+
+@lru_cache(16)
+def _alignment(old: Span, new: Span) -> Sequence[tuple[str, int, int, int, int]]:
+    return _matcher(_lines(old), _lines(new)).get_opcodes()
+
+
 def _lines(span: Span | None) -> list[str]:
-    return span.lines.split("\n") if span and (span.line_count or span.file.skipped) else []
+    """Exactly, so that a change of line ends alone still shows."""
+    if not span or not span.file.blob.text or span.file.skipped:
+        return [span.lines] if span and span.file.skipped else []
+    *lines, last = span.file.text.split("\n")
+    lines += [f"{last}\n\\ No newline at end of file"] * bool(last)
+    return lines[span.start - 1 : span.end]
 
 
 def _matcher(old: list[str], new: list[str]) -> "difflib.SequenceMatcher[str]":

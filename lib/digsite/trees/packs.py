@@ -56,8 +56,10 @@ class Pack:
 
     def search(self, pattern: str) -> Hits:
         """The numbers of the matching lines, for each blob that has any."""
-        lines = matching_lines(pattern, self._text)
-        self._check()
+        try:
+            lines = matching_lines(pattern, self._text)
+        finally:
+            self._check()
         hits: Hits = {}
         at = bisect_left(lines, 2)
         while at < len(lines):

@@ -3,14 +3,14 @@
 import builtins
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from digsite.config import inputs, limits
 from digsite.errors import CouldNotLook, InputError, count, some, suggest
 from digsite.sources import Revision
-from digsite.sources.repo import SUBMODULE
+from digsite.sources.repo import SUBMODULE, Repo
 from digsite.trees.files import File
 from digsite.trees.globs import Globs, Selection, as_named, flat
 from digsite.trees.results import Spans
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 # A scope of up to this many files is itself the evidence for an absence.
 _FEW = 3
+
+_renames = lru_cache(8)(Repo.renames)
 
 
 class Tree(Scope):
@@ -161,7 +163,7 @@ class Tree(Scope):
     def renames(self, other: "Tree") -> dict[str, str]:
         """The files that have moved by the other tree, old path to new."""
         old, new = self.revision, other.revision
-        return old.repo.renames(old.commit, new.commit) if old.repo == new.repo else {}
+        return _renames(old.repo, old.commit, new.commit) if old.repo == new.repo else {}
 
     def compare(self, other: "Tree", here: str = "", there: str = "") -> "Comparison":
         """Which files under the folder `here` are byte-equal to the other's under `there`."""

@@ -1,0 +1,113 @@
+"""Selecting files, reading them, narrowing results and editing in memory."""
+
+import pytest
+
+from digsite.errors import CouldNotLook, InputError
+
+PATHS = ["README.md", "a.ts", "src/[id].ts", "src/a.spec.ts", "src/deep/.b.ts", "src/i.ts"]
+SRC = PATHS[2:]
+
+
+@pytest.fixture
+def tree(tree_of):
+    return tree_of(dict.fromkeys(PATHS, "one\ntwo one\nthree\n"))
+
+
+@pytest.mark.parametrize(
+    ("globs", "exclude", "paths"),
+    [
+        (["*.ts"], (), PATHS[1:]),
+        (["/*.ts"], (), ["a.ts"]),
+        (["src"], (), SRC),
+        (["./src/"], (), SRC),
+        (["src/**"], "**/*.spec.ts", ["src/[id].ts", "src/deep/.b.ts", "src/i.ts"]),
+        (["src/*"], (), ["src/[id].ts", "src/a.spec.ts", "src/i.ts"]),
+        (["src/[id].ts"], (), ["src/[id].ts"]),
+        (["src/[ij].ts"], (), ["src/i.ts"]),
+        (["*.{md,spec.ts}"], (), ["README.md", "src/a.spec.ts"]),
+        (["**", "!src"], (), PATHS[:2]),
+        ([["a.ts", "README.md"]], ["nothing"], PATHS[:2]),
+    ],
+)
+def test_select(tree, globs, exclude, paths):
+    assert tree.select(*globs, exclude=exclude).paths == paths
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda tree: tree.select("scr/**"), "Did you mean src"),
+        (lambda tree: tree.select("src/**", "lib/**"), r"matches lib/\*\*"),
+        (lambda tree: tree.select("src", exclude="*.ts"), "leaves no file"),
+        (lambda tree: tree.select("src").select("*.md"), "No file"),
+        (lambda tree: tree.file("i.ts"), "Did you mean src/i.ts"),
+        (lambda tree: tree.file("readme.md"), "Did you mean README.md"),
+        (lambda tree: tree.file("src"), "is a folder"),
+        (lambda tree: tree.read("a.ts", 3, 4), "has 3 lines"),
+        (lambda tree: tree.grep("typo").grep("one"), "nothing to look in"),
+        (lambda tree: tree.grep("one").select("lib"), "No file"),
+        (lambda tree: tree.grep("typo")[0], "no match"),
+        (lambda tree: tree.grep("one").one(), "Expected one"),
+        (lambda tree: tree.file("a.ts").replaced("typo", "x"), "nothing is replaced"),
+    ],
+)
+def test_a_failed_lookup_is_never_an_empty_result(tree, ask, message):
+    with pytest.raises(CouldNotLook, match=message):
+        ask(tree)
+
+
+def test_reading(tree):
+    span = tree.read("a.ts", 2, 3)
+    assert (span.text, span.citation) == ("two one\nthree", "a.ts:2-3")
+    assert span.permalink == f"{tree.revision.commit}:a.ts#L2-L3"
+    assert tree.file("a.ts").text == tree.bytes("a.ts").decode() == "one\ntwo one\nthree\n"
+    assert (len(tree), tree.files("*.md").line_count, len(tree.files("*.py"))) == (6, 3, 0)
+    assert tree.frame()["lines"].sum() == 18
+    with pytest.raises(InputError):
+        tree.read("a.ts", 0)
+
+
+def test_a_span_is_searched_only_within_its_own_text(tree):
+    two = tree.file("a.ts").file.span(4, 7)
+    assert (two.text, len(two.grep("tw")), len(two.grep("one"))) == ("two", 1, 0)
+
+
+def test_results_narrow_and_combine(tree):
+    file = tree.file("a.ts")
+    ones, twos = file.grep("one"), file.grep("two|three")
+
+    def starts(spans):
+        return [span.start for span in spans]
+
+    assert starts(ones | twos) == [1, 2, 3]
+    assert starts(ones & twos) == starts(ones.within(tree.read("a.ts", 2, 3))) == [2]
+    assert starts(ones - twos) == starts(ones.outside(twos)) == [1]
+    assert starts(twos.containing(ones)) == starts(twos.named("two")) == [2]
+    assert tree.grep("three").select("*.md").context(1)[0].text == "two one\nthree"
+
+
+def test_a_frame_has_every_row_as_text(tree_of):
+    frame = tree_of({"a": "007\nNA\n" * 100}).grep(".").frame()
+    assert (len(frame), list(frame["text"][:2])) == (200, ["007", "NA"])
+
+
+@pytest.mark.parametrize(
+    ("edit", "text"),
+    [
+        (lambda file: file.grep("two").replaced("2"), "one\n2\nthree\n"),
+        (lambda file: file.replaced("one", "1"), "1\ntwo 1\nthree\n"),
+        (lambda file: file.grep("one").removed(), "\n\nthree\n"),
+        (lambda file: file.grep("two").inserted("x"), "one\nx\ntwo one\nthree\n"),
+        (lambda file: file.grep("two").appended("x"), "one\ntwo one\nx\nthree\n"),
+        (lambda file: (file.grep("two") | file).replaced("x"), "x"),
+    ],
+)
+def test_an_edit_makes_a_new_whole_tree(tree, edit, text):
+    edited = edit(tree.select("a.ts").file("a.ts"))
+    assert (edited.text("a.ts"), edited.edits, len(edited)) == (text, {"a.ts": text}, 6)
+    assert tree.text("a.ts") == "one\ntwo one\nthree\n"
+
+
+def test_an_edited_tree_is_searched_as_edited(tree):
+    edited = tree.with_file("new.ts", "three").without("src", "*.md")
+    assert edited.grep("three").paths == ["a.ts", "new.ts"]
