@@ -69,7 +69,7 @@ def _execute(site: Site, items: Sequence[Item], at: str, jobs: int | None) -> It
 def _item_there(before: Item, execution: Execution, name: str, revision: str) -> Item:
     site, fault = before.site, execution.fault
     if fault and fault.kind == "obstacle":
-        return replace(before, obstacle=str(fault), cached=False)
+        return before.obstructed(fault)
     if fault and fault.kind == "failure":
         receipt = failed(execution, before.receipt)
         return Item(site, before.row, receipt, (), Stamp("", {}, {}, fault.message), cached=False)

@@ -1,5 +1,6 @@
 """The generated cells of a row, which say nothing that its receipt does not."""
 
+import sys
 from collections.abc import Iterable
 
 from digsite.backlog import table
@@ -40,7 +41,20 @@ def update(site: Site, items: Iterable[Item]) -> None:
     for item in items:
         if item.receipt and differences(item.row, item.receipt):
             changed[item.id] = cells(item.row, item.receipt)
+            _mention_typed(item.row, item.receipt)
         elif not (item.row.notebook or item.row.generated["status"]):
             changed[item.id] = {"status": "open"}
     if changed:
         table.update(site, changed)
+
+
+def _mention_typed(row: Row, receipt: Receipt) -> None:
+    """An answer that no run ever gave was typed in, and should not vanish without a word."""
+    for column in "disposition", "summary":
+        given = [getattr(receipt, column), *(entry.get(column, "") for entry in receipt.lineage)]
+        if (cell := row.generated[column]) and cell not in map(one_line, given):
+            print(
+                f"{row.id}: backlog.csv had the {column} {cell!r}, which is now replaced. "
+                "That column is generated: conclude in the notebook.",
+                file=sys.stderr,
+            )

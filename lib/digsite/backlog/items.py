@@ -1,7 +1,7 @@
 """An item: a row, its receipt, and whether that receipt is still current."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -29,7 +29,7 @@ class Item:
     #: Whether the result is one from before this command.
     cached: bool = True
     #: Why a run could not start or finish the item, and left its row alone.
-    obstacle: str = field(default="", kw_only=True)
+    obstacle: str = ""
 
     @property
     def id(self) -> str:
@@ -102,6 +102,9 @@ class Item:
             return f"{self.status} (out of date)"
         unrun = self.never_run and self.row.notebook and not self.obstacle
         return f"{self.status} (never run)" if unrun else self.status
+
+    def obstructed(self, why: object) -> "Item":
+        return replace(self, obstacle=str(why), cached=False)
 
     def as_json(self) -> dict[str, Any]:
         return {

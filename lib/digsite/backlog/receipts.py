@@ -22,6 +22,10 @@ class Damaged(InputError):
     """A receipt that cannot be read as one."""
 
 
+class Conflicted(Damaged):
+    """A receipt with two histories in it. Only the author can say which to keep."""
+
+
 @dataclass(frozen=True)
 class Receipt:
     id: str
@@ -105,8 +109,12 @@ def inspect(site: Site, item: str) -> tuple[Receipt | None, bool]:
         seal = content.pop("seal")
         receipt = Receipt(**content)
     except (ValueError, TypeError, KeyError, AttributeError):
-        fault = "holds merge-conflict markers" if b"\n=======" in saved else "cannot be read"
-        raise Damaged(f"Its receipt {fault}.") from None
+        if b"\n=======" in saved:
+            raise Conflicted(
+                "Its receipt holds merge-conflict markers. Keep one side of "
+                f"outputs/receipts/{item}.json, and run again."
+            ) from None
+        raise Damaged("Its receipt cannot be read.") from None
     if receipt.id != item:
         raise Damaged(f"Its receipt is that of {receipt.id}.")
     return receipt, version == FORMAT and seal == receipt.seal

@@ -49,6 +49,8 @@ def _earlier(site: Site, item: str, *, for_result: bool) -> Receipt | None:
     """The receipt being replaced. An edited lineage is carried on, so `verify` still sees it."""
     try:
         receipt, sealed = receipts.inspect(site, item)
+    except receipts.Conflicted:
+        raise
     except receipts.Damaged as damage:
         print(f"{item}: {damage} Its lineage starts again.", file=sys.stderr)
         return None

@@ -19,9 +19,8 @@ from digsite.config.site import Site
 
 _LINKS = 5
 # What Markdown, a template engine or a mathematics plug-in could take for its own.
-_MARKUP = re.compile(
-    r"[\\`*\[\]<>|$~{}#!&]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )|(?<=\w):(?=\S+:)"
-)
+_MARKUP = re.compile(r"[\\`*\[\]<>|$~{}&]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|#$")
+_NUMBERED = re.compile(r"^(\d+)([.)](?: |$))")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "{": "&#123;", "}": "&#125;"}
 
 
@@ -48,7 +47,8 @@ def markdown(backlog: Backlog) -> str:
 def text(raw: object) -> str:
     """Users' text as one line of Markdown that shows exactly that text."""
     line = " ".join("".join(c if c.isprintable() else " " for c in str(raw)).split())
-    return _MARKUP.sub(lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), line)
+    escaped = _MARKUP.sub(lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), line)
+    return _NUMBERED.sub(r"\1\\\2", escaped)
 
 
 def _table(header: Sequence[str], rows: Sequence[Iterable[str]]) -> str:
@@ -63,7 +63,7 @@ def _list(entries: Iterable[str]) -> str:
 def _gate(gate: Gate) -> Iterator[str]:
     yield f"## Review gate: {gate.verdict}"
     yield gate.reason
-    yield _list(text(f"{item.id} is {why}.") for item, why in gate.blockers)
+    yield _list(text(f"{item.id}: {why}") for item, why in gate.blockers)
     yield _table(
         ("Severity", "Finding", "Disposition", "Blocking", "Summary"),
         [

@@ -7,6 +7,7 @@ from dataclasses import replace
 from digsite.backlog import record, table
 from digsite.backlog.branches import Branches
 from digsite.backlog.items import Item, executed_path, load_items, select
+from digsite.backlog.receipts import Conflicted
 from digsite.backlog.runs import Progress, Run
 from digsite.backlog.status import Where, site_at
 from digsite.config.site import Site
@@ -62,9 +63,12 @@ def _run(site: Site, due: Sequence[Item], branches: Branches, jobs: int | None) 
         for execution in executions:
             fault = execution.fault
             if fault and fault.kind == "obstacle":
-                item = replace(before[execution.row.id], obstacle=str(fault), cached=False)
+                item = before[execution.row.id].obstructed(fault)
             else:
-                item = record.save(site, execution, branches.among(execution.revisions))
+                try:
+                    item = record.save(site, execution, branches.among(execution.revisions))
+                except Conflicted as conflict:
+                    item, bad_input = before[execution.row.id].obstructed(conflict), True
             bad_input |= execution.bad_input
             ran.append(item)
             progress.ended(item, execution.seconds)

@@ -42,7 +42,8 @@ class Change(NamedTuple):
 def _state(claim: Record | None) -> str:
     if not claim:
         return "not evaluated"
-    return claim["verdict"] + ("" if claim["value"] is None else f", value {claim['value']!r}")
+    value = "" if claim["value"] is None else f", value {claim['value']!r}"
+    return f"{claim['verdict']}{value}"
 
 
 @dataclass(frozen=True, repr=False)

@@ -14,7 +14,7 @@ from digsite.backlog.wording import place
 from digsite.claims.records import Record
 from digsite.config.files import digest, read_text
 from digsite.config.site import Site
-from digsite.errors import CouldNotLook, DigsiteError, InputError, count
+from digsite.errors import CouldNotLook, DigsiteError, count
 from digsite.trees import Tree, open_tree
 
 
@@ -131,13 +131,10 @@ class _Audit:
                     yield f"The evidence of {claim['name']} at {place(evidence)} {fault}"
 
     def _fault_of(self, item: Item, receipt: Receipt, evidence: Record) -> str | None:
-        pin = evidence["pin"]
-        if reason := self._beyond_reach(item, receipt, pin):
-            self.notes.append(Remark(item.id, f"Its evidence from {reason}, and was not checked."))
+        if origin := self._beyond_reach(item, receipt, evidence):
+            self.notes.append(Remark(item.id, f"Its evidence from {origin} was not checked."))
             return None
-        tree = self._tree(pin, evidence["revision"])
-        if isinstance(tree, InputError):
-            return f"names a revision that cannot be found. {tree}"
+        tree = self._tree(evidence["pin"], evidence["revision"])
         if isinstance(tree, DigsiteError):
             self.unavailable.append(Remark(item.id, str(tree)))
             return None
@@ -158,11 +155,13 @@ class _Audit:
         self.evidence += 1
         return None
 
-    def _beyond_reach(self, item: Item, receipt: Receipt, pin: str) -> str | None:
-        if pin != ".":
-            return None if pin in self._site.pins else f"{pin} is from no pin of this site"
+    def _beyond_reach(self, item: Item, receipt: Receipt, evidence: Record) -> str | None:
+        if evidence.get("edited"):
+            return "a tree edited in memory"
+        if (pin := evidence["pin"]) != ".":
+            return None if pin in self._site.pins else f"{pin}, which is no pin of this site,"
         changed = (item.receipt and item.outdated) or receipt.status == "error"
-        return "the site's own files is from before they may have changed" if changed else None
+        return "the site's own files, which may have changed," if changed else None
 
     def _open(self, pin: str, revision: str) -> Tree | DigsiteError:
         try:
