@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from digsite.claims.checks import Check, Verdict
 from digsite.claims.evaluation import Question
@@ -82,7 +82,7 @@ def describe(error: Exception) -> str:
 
 
 def _trees(result: object) -> list[Tree]:
-    trees = list(result) if isinstance(result, list | tuple) else [result]
+    trees: list[Any] = list(result) if isinstance(result, list | tuple) else [result]
     if not trees or not all(isinstance(tree, Tree) for tree in trees):
         raise InputError("It returns no tree. End it with an edit, such as .replaced(...).")
     return trees

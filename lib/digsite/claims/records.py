@@ -41,6 +41,7 @@ def place(span: "Span") -> Record:
         "end": span.end,
         "hash": digest(span.lines),
         "permalink": span.permalink,
+        **({"edited": True} if span.path in span.tree.edits else {}),
     }
 
 

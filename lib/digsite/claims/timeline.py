@@ -47,7 +47,8 @@ class Timeline:
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Timeline":
         fields = {name: record[name] for name in cls.__dataclass_fields__}
-        return cls(**fields | {"changes": [Change(**change) for change in record["changes"]]})
+        fields["changes"] = [Change(**change) for change in record["changes"]]
+        return cls(**fields)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)

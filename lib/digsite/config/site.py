@@ -59,7 +59,7 @@ class Site:
     def enclosing(cls, folder: Path | None = None) -> "Site | None":
         start = (folder or Path.cwd()).resolve()
         root = next((each for each in (start, *start.parents) if (each / FILE).is_file()), None)
-        return root and cls.load(root)
+        return cls.load(root) if root else None
 
     @classmethod
     def find(cls, folder: Path | None = None) -> "Site":

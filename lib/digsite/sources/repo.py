@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, BinaryIO, NamedTuple
 
 from digsite.errors import CouldNotLook, InputError, Unavailable
 
@@ -59,7 +59,7 @@ class Commit(NamedTuple):
 def git(
     arguments: Sequence[str],
     env: dict[str, str | None],
-    stdin: IO[bytes] | None = None,
+    stdin: BinaryIO | None = None,
 ) -> "Iterator[subprocess.Popen[bytes]]":
     """Start git. No handle outlives the block, so none can cross a fork or a thread."""
     try:
@@ -69,7 +69,7 @@ def git(
     wanted = dict.fromkeys(REDIRECTING) | env
     # GitPython can add to the environment, but cannot take from it.
     unset = [f"-u{name}" for name, value in wanted.items() if value is None and name in os.environ]
-    handle = Git().execute(  # type: ignore[call-overload]
+    handle: Any = Git().execute(
         [*(["env", *unset] if unset else []), "git", *arguments],
         istream=stdin or subprocess.DEVNULL,
         as_process=True,

@@ -17,7 +17,7 @@ def flat(*globs: Globs) -> tuple[str, ...]:
 @lru_cache(256)
 def matcher(glob: str) -> Callable[[str], bool]:
     """`*` stays in one folder and `**` crosses them. `*.ts` is at any depth; `src` is all in it."""
-    from wcmatch import _wcparse as limits
+    from wcmatch import _wcparse
     from wcmatch import glob as wc
 
     tidy = re.sub(r"^\.?/+|/+$", "", glob)
@@ -34,7 +34,7 @@ def matcher(glob: str) -> Callable[[str], bool]:
     try:
         flags = wc.GLOBSTAR | wc.BRACE | wc.DOTGLOB | wc.CASE | wc.FORCEUNIX
         pattern = re.compile("|".join(wc.translate(forms, flags=flags)[0]))
-    except limits.PatternLimitException:
+    except _wcparse.PatternLimitException:
         raise InputError(f"The glob {glob!r} has too many alternatives. Use fewer.") from None
     return cache(lambda path: bool(pattern.match(path)))
 

@@ -21,7 +21,7 @@ Only = Literal["code", "comments", "strings"]
 
 class Found(NamedTuple):
     #: The files that match, in path order, each with the numbers of its matching lines.
-    hits: list[tuple[File, Sequence[int]]]
+    hits: Sequence[tuple[File, Sequence[int]]]
     #: The paths that were not searched, each with the reason.
     skipped: Mapping[str, str]
 

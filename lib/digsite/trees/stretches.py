@@ -1,7 +1,7 @@
 """What a span and a set of spans share: being searched, and being edited for a control."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from digsite.config import limits
@@ -81,7 +81,7 @@ class Stretches(Scope):
         skipped = {file.path: file.skipped for file in files if file.blob and file.skipped}
         if len(skipped) == len(files):
             raise CouldNotLook(f"{self.label} has no text to search, only binary files or links.")
-        hits = {}
+        hits: dict[File, Sequence[int]] = {}
         for snapshot in {file.tree.snapshot for file in files}:
             own = [file for file in files if file.tree.snapshot is snapshot]
             snapshot.reads.files.update(file.path for file in own)
