@@ -1,0 +1,67 @@
+"""Views as HTML, for a notebook's outputs and for the published site alike."""
+
+import re
+from contextvars import ContextVar
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from digsite.reports import parts
+from digsite.reports.parts import Inline, View
+
+_page = ContextVar("the page being rendered, which links are relative to", default="")
+
+
+def show(view: Inline) -> Markup:
+    """Text, a view, or several of either."""
+    if isinstance(view, str):
+        return escape(view)
+    if isinstance(view, dict):
+        return Markup(_macros()[view["kind"]](view))
+    return Markup("".join(map(show, view)))
+
+
+def output(view: View) -> str:
+    """A cell's output. It brings its own styles, and keeps MathJax off the `$` of a pattern."""
+    return f'<div class="ds tex2jax_ignore mathjax_ignore">{_style()}{show(view)}</div>'
+
+
+def page(template: str, name: str, **values: Any) -> str:
+    _page.set(name)
+    return _environment().get_template(template).render(root="../" * name.count("/"), **values)
+
+
+def static(name: str) -> str:
+    return files("digsite.reports").joinpath("static", name).read_text(encoding="utf-8")
+
+
+@cache
+def _style() -> str:
+    rules = re.sub(r"/\*.*?\*/", "", static("views.css"), flags=re.DOTALL)
+    return f"<style>{' '.join(rules.split())}</style>"
+
+
+@cache
+def _macros() -> dict[str, Any]:
+    return vars(_environment().get_template("parts.html").module)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("digsite.reports"),
+        autoescape=True,
+        trim_blocks=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        show=show,
+        plain=parts.plain,
+        address=lambda ref: parts.address(ref, _page.get(), ".html"),
+    )
+    environment.tests.update(web=parts.is_web, embedded_image=parts.is_embedded_image)
+    return environment

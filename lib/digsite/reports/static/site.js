@@ -1,0 +1,79 @@
+// Filtering, search and sorting for the backlog, and copying a draft. Every page reads without it.
+
+const fold = (text) => text.normalize("NFKC").toLowerCase();
+
+function sieve(form, table) {
+  const selects = [...form.querySelectorAll("select")];
+  const fields = [form.elements.q, ...selects];
+  const rows = [...table.tBodies[0].rows].map((row) => ({
+    row,
+    tags: JSON.parse(row.dataset.tags),
+    text: fold([...row.cells].map((cell) => cell.textContent).join(" ") + " " + row.dataset.words),
+  }));
+
+  function apply() {
+    const words = fold(form.elements.q.value).split(/\s+/);
+    const chosen = selects.filter((select) => select.value);
+    for (const { row, tags, text } of rows) {
+      row.hidden = !(
+        words.every((word) => text.includes(word)) &&
+        chosen.every((select) => tags[select.name].includes(select.value))
+      );
+    }
+    const shown = rows.filter(({ row }) => !row.hidden).length;
+    form.querySelector("output").value = shown ? `${shown} of ${rows.length}` : "Nothing matches";
+  }
+
+  // The choices live in the address, so that a view can be shared and Back returns to it.
+  function restore() {
+    const saved = new URLSearchParams(location.hash.slice(1));
+    for (const field of fields) field.value = saved.get(field.name) ?? "";
+    apply();
+  }
+
+  form.addEventListener("input", () => {
+    const choices = fields.filter((field) => field.value).map((field) => [field.name, field.value]);
+    history.replaceState(null, "", `#${new URLSearchParams(choices)}`);
+    apply();
+  });
+  form.addEventListener("submit", (event) => event.preventDefault());
+  addEventListener("hashchange", restore);
+  form.hidden = false;
+  restore();
+}
+
+function sortable(table) {
+  const { compare } = new Intl.Collator(undefined, { numeric: true });
+  const headers = [...table.tHead.rows[0].cells];
+  headers.forEach((header, column) => {
+    header.addEventListener("click", () => {
+      const way = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+      for (const other of headers) other.removeAttribute("aria-sort");
+      header.setAttribute("aria-sort", way > 0 ? "ascending" : "descending");
+      const key = (row) => row.cells[column].dataset.key;
+      const body = table.tBodies[0];
+      body.append(...[...body.rows].sort((a, b) => way * compare(key(a), key(b))));
+    });
+  });
+}
+
+function copyable(listing) {
+  const button = Object.assign(document.createElement("button"), { textContent: "Copy" });
+  const text = listing.querySelector("pre");
+  button.addEventListener("click", async () => {
+    getSelection().selectAllChildren(text);
+    try {
+      await navigator.clipboard.writeText(text.textContent);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected: press Ctrl+C";
+    }
+  });
+  listing.prepend(button);
+}
+
+for (const table of document.querySelectorAll("table.ledger")) {
+  sieve(table.previousElementSibling, table);
+  sortable(table);
+}
+document.querySelectorAll(".drafts .source").forEach(copyable);

@@ -1,0 +1,132 @@
+"""A verdict with its evidence and its control, a conclusion, and a timeline."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from digsite.errors import count
+from digsite.reports import parts
+from digsite.reports.marks import mark
+from digsite.reports.parts import Inline, View
+from digsite.reports.views import data, spans, trees, view_of
+from digsite.reports.views.verdicts import controlled, values
+from digsite.trees.diff import Change
+
+if TYPE_CHECKING:
+    from digsite.claims.checks import Check
+    from digsite.claims.claim import Claim
+    from digsite.claims.controls import Control
+    from digsite.claims.digs import Conclusion
+    from digsite.claims.timeline import Timeline
+
+_EDITED_FILES = 3
+_CHANGES = 100
+
+
+def check(check: "Check") -> View:
+    stated = parts.facts(*values(check.value, check.expected))
+    return parts.card(mark(check.verdict), check.reason, stated, *_grounds(check))
+
+
+def claim(claim: "Claim") -> View:
+    check, control = claim.check, claim.control
+    elsewhere = "" if claim.at_pin else ", ".join(map(spans.origin, claim.question.trees))
+    outcome: Inline = controlled(None) if claim.uncontrolled else ""
+    if control:
+        seen = dict(values(control.check.value, control.check.value)).get("Value")
+        tried = {"text": control.text, "verdict": control.verdict, "flipped": control.flipped}
+        outcome = [controlled(tried), [" The value is then ", seen, "."] if seen else ""]
+    return parts.card(
+        mark(claim.verdict),
+        parts.sentence(claim.text),
+        parts.facts(
+            ("Judged at", elsewhere),
+            ("Found", check.reason),
+            *values(check.value, check.expected),
+            ("Control", outcome),
+        ),
+        *_grounds(check),
+        _edit(control) if control else None,
+    )
+
+
+def conclusion(conclusion: "Conclusion") -> View:
+    doubts = [
+        parts.notice(
+            "warn",
+            "Reopened.",
+            [
+                parts.code(claim.name),
+                f" is {claim.verdict}, where the conclusion needs {conclusion.rests[claim.name]}.",
+            ],
+        )
+        for claim in conclusion.differing
+    ]
+    return parts.card(
+        mark(conclusion.disposition, conclusion.label),
+        parts.sentence(conclusion.summary),
+        *doubts,
+        parts.note(f"{conclusion.item} rests on {count(len(conclusion.claims), 'claim')}."),
+    )
+
+
+def timeline(timeline: "Timeline") -> View:
+    changes = timeline.changes[:_CHANGES]
+    edges = [*(change.index for change in timeline.changes), timeline.commits]
+    stretches = [
+        (end - start, mark(change.verdict))
+        for change, (start, end) in zip(changes, pairwise(edges), strict=False)
+    ]
+    rows = [
+        [
+            parts.link(parts.code(change.short), change.permalink),
+            parts.unbroken(change.date),
+            mark(change.verdict),
+            parts.joined(
+                [change.subject, parts.styled("soft", _detail(change.value, change.reason))],
+                parts.BREAK,
+            ),
+        ]
+        for change in changes
+    ]
+    extent = (
+        f"{count(len(timeline.changes) - 1, 'change')} in {count(timeline.commits, 'revision')} "
+        f"of {timeline.pin}, from {changes[0].short} to {timeline.last}."
+    )
+    return parts.card(
+        "",
+        [parts.styled("soft", "Over time: "), parts.sentence(timeline.text)],
+        parts.note(extent),
+        parts.band(stretches),
+        parts.table(["From", "Date", "Verdict", "Change"], rows),
+        parts.left_out(len(timeline.changes) - _CHANGES, "change"),
+    )
+
+
+def _detail(value: Any, reason: str) -> Inline:
+    return data.value(value) if values(value, value) else reason
+
+
+def _grounds(check: "Check") -> list[View | None]:
+    return [*spans.evidence(check.evidence), *(_inset(view_of(each)) for each in check.exhibits)]
+
+
+def _inset(view: View) -> View:
+    """A card within a card loses its frame."""
+    if view["kind"] != "card":
+        return view
+    title = parts.note(parts.joined([view["mark"], view["title"]], " "))
+    return view | parts.stack(title, *view["blocks"])
+
+
+def _edit(control: "Control") -> View | None:
+    if control.kind != "edit" or not control.before or not control.tree or not control.tree.edits:
+        return None
+    sides = control.before.whole, control.tree.whole
+    paths = sorted(control.tree.edits)
+    edits = [
+        Change(*(tree.file(path) if path in tree else None for tree in sides))
+        for path in paths[:_EDITED_FILES]
+    ]
+    shown = (trees.change(edit, 30) for edit in edits if edit.old or edit.new)
+    rest = parts.left_out(len(paths) - _EDITED_FILES, "file")
+    return parts.fold("The control's edit", *shown, rest)

@@ -1,0 +1,57 @@
+"""The parts of a verdict that read the same from a live claim and from a receipt."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from digsite.backlog.wording import place
+from digsite.claims.records import Record
+from digsite.reports import parts
+from digsite.reports.marks import mark
+from digsite.reports.parts import Inline, View
+from digsite.reports.views import data
+
+_OUTCOMES = {"holds": "holds", "refuted": "is refuted", "unknown": "cannot be decided"}
+_PLACES = 10
+
+
+def values(value: Any, expected: Any) -> list[tuple[str, Inline]]:
+    """What was seen and expected, unless it is only a yes or no, which the verdict says."""
+    each = value if isinstance(value, list) and value else [value]
+    if (value is None and expected is None) or all(isinstance(one, bool) for one in each):
+        return []
+    wanted = [("Expected", data.value(expected))] if value != expected else []
+    return [("Value", data.value(value)), *wanted]
+
+
+def controlled(control: Mapping[str, Any] | None) -> Inline:
+    if not control:
+        return [mark("uncontrolled"), " Nothing shows that it could have gone the other way."]
+    text = control["text"]
+    outcome = f"{text[0].upper()}{text[1:]}, the claim {_OUTCOMES[control['verdict']]}."
+    return outcome if control["flipped"] else [mark("uncontrolled"), " ", outcome]
+
+
+def recorded(claim: Record) -> View:
+    """A claim from its receipt, which has permalinks but no source."""
+    decided = claim["control"] or claim["verdict"] != "unknown"
+    return parts.card(
+        mark(claim["verdict"]),
+        parts.sentence(claim["text"]),
+        parts.facts(
+            ("Found", claim["reason"]),
+            *values(claim["value"], claim["expected"]),
+            ("Control", controlled(claim["control"]) if decided else ""),
+            ("Evidence", parts.joined(permalinks(claim), parts.BREAK)),
+        ),
+    )
+
+
+def permalinks(claim: Record) -> Sequence[Inline]:
+    """A place with no web page is given by its whole address, which names the revision."""
+    places = {each["permalink"]: place(each) for each in claim["evidence"][:_PLACES]}
+    links = [
+        parts.link(parts.code(text if parts.is_web(address) else address), address)
+        for address, text in places.items()
+    ]
+    more = claim["evidence_count"] - _PLACES
+    return [*links, f"and {more:,} more"] if more > 0 else links
