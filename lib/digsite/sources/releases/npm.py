@@ -96,7 +96,9 @@ class Npm:
 
     def listing(self, package: str) -> Listing:
         about = next(iter(view(package, "versions", "time", "dist-tags")), {})
-        versions, dates = about.get("versions", []), about.get("time", {})
+        if not (versions := about.get("versions")):
+            raise Unavailable(f"npm listed no version of {package}. Check its `latest` tag.")
+        dates = about.get("time", {})
         versions = [versions] if isinstance(versions, str) else versions
         return Listing(
             {each: dates.get(each, "")[:10] for each in versions if self.version(each)},
