@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
 from pygments import token
@@ -79,6 +79,15 @@ def highlight(
 _CUT: Run = ("…", "comment", False)
 
 
+def colour(text: str, language: str) -> list[Run]:
+    """The runs of a whole text, with nothing cut."""
+    if language == "text":
+        return [(text, "", False)]
+    tokens = lexer(language).get_tokens_unprocessed(f"{text}\n")
+    runs = groupby(tokens, lambda each: _colour(each[1]))
+    return [("".join(value for _, _, value in run), name, False) for name, run in runs]
+
+
 def _clipped(
     text: str, lo: int, hi: int, marks: Sequence[Range]
 ) -> Iterator[tuple[int, int, bool, bool]]:
@@ -107,8 +116,8 @@ def _colours(source: str, language: str) -> list[str]:
     """The colour of each character."""
     colours = [""] * len(source)
     for at, kind, value in lexer(language).get_tokens_unprocessed(source):
-        if colour := _colour(kind):
-            colours[at : at + len(value)] = [colour] * len(value)
+        if name := _colour(kind):
+            colours[at : at + len(value)] = [name] * len(value)
     return colours
 
 

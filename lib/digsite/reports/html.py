@@ -4,13 +4,18 @@ import re
 from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from digsite.reports import parts
+from digsite.reports.highlight import colour, language_named
 from digsite.reports.parts import Inline, View
+
+if TYPE_CHECKING:
+    from digsite.config.site import Site
+    from digsite.reports.pages.page import Page
 
 _page = ContextVar("the page being rendered, which links are relative to", default="")
 
@@ -29,9 +34,12 @@ def output(view: View) -> str:
     return f'<div class="ds tex2jax_ignore mathjax_ignore">{_style()}{show(view)}</div>'
 
 
-def page(template: str, name: str, **values: Any) -> str:
-    _page.set(name)
-    return _environment().get_template(template).render(root="../" * name.count("/"), **values)
+def page(page: "Page", sections: list[View], site: "Site") -> str:
+    _page.set(page.name)
+    template = _environment().get_template("page.html")
+    return template.render(
+        page=page, sections=sections, site=site, root="../" * page.name.count("/")
+    )
 
 
 def static(name: str) -> str:
@@ -60,6 +68,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         show=show,
+        colour=lambda text, language: colour(text, language_named(language)),
         plain=parts.plain,
         address=lambda ref: parts.address(ref, _page.get(), ".html"),
     )

@@ -106,7 +106,7 @@ class _Writer:
             case "table" | "bars" | "ledger":
                 return self.table(view)
             case "listing":
-                return self.fence(map(_text, view["lines"]), view["language"])
+                return self.fence([view["text"]], view["language"])
             case "source":
                 caption = self.line(parts.joined([view["title"], view["aside"]]))
                 excerpts = (self.excerpt(chunk, view["language"]) for chunk in view["chunks"])

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from urllib.parse import quote as quote_url
 
 from digsite.errors import count
-from digsite.reports.highlight import Run, highlight
+from digsite.reports.highlight import Run
 
 #: The type under which a cell's output carries its view, for `publish` to render again.
 MIME = "application/vnd.digsite.view.v1+json"
@@ -22,6 +22,7 @@ Tone = Literal["good", "bad", "warn", "info", "plain"]
 
 _WEB = re.compile(r"(https?://|mailto:)[^\s\x00-\x1f]+", re.IGNORECASE)
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=]*", re.ASCII)
+_WIDTH = 1000
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _TICKED = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 
@@ -40,6 +41,10 @@ def plain(text: Inline) -> str:
     if isinstance(text, str):
         return text
     return plain(text.get("text", "")) if isinstance(text, dict) else "".join(map(plain, text))
+
+
+def clipped(text: str) -> str:
+    return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}… ({len(text):,} characters)"
 
 
 # Within a line
@@ -172,12 +177,8 @@ def band(stretches: Iterable[tuple[int, View]]) -> View:
 
 
 def listing(text: str, language: str = "text") -> View:
-    """Code or output, without line numbers."""
-    return {
-        "kind": "listing",
-        "language": language,
-        "lines": highlight(text.removesuffix("\n"), language),
-    }
+    """Code or output, whole and without line numbers. It is coloured when it is rendered."""
+    return {"kind": "listing", "language": language, "text": text.removesuffix("\n")}
 
 
 def printed(view: View) -> View:
@@ -188,7 +189,7 @@ def printed(view: View) -> View:
 def output(text: str, most: int = 200) -> View:
     """What a program wrote, as far as anyone would read it."""
     lines = text.strip("\n").split("\n")
-    shown = _TERMINAL_CODES.sub("", "\n".join(lines[:most]))
+    shown = _TERMINAL_CODES.sub("", "\n".join(clipped(line) for line in lines[:most]))
     return printed(stack(listing(shown), left_out(len(lines) - most, "line")))
 
 

@@ -7,4 +7,4 @@ from digsite.reports.views import claims
 __all__ = ["claims", "formatters"]
 
 for suffix in ("ts", "js", "py", "json", "yaml", "txt"):
-    html.output(parts.listing("", language_named(suffix)))
+    html.output(parts.listing("a", language_named(suffix)))

@@ -54,8 +54,6 @@ class Redactor:
         if "runs" in view:
             return view | {"runs": self._line(view["runs"], printed)}
         printed = printed or view.get("printed", False)
-        if view.get("kind") == "listing":
-            return view | {"lines": [self._line(runs, printed) for runs in view["lines"]]}
         return {key: self.view(value, printed) for key, value in view.items()}
 
     def _line(self, runs: list[Any], printed: bool) -> list[Any]:

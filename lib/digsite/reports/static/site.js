@@ -1,5 +1,7 @@
 // Filtering, search and sorting for the backlog, and copying a draft. Every page reads without it.
 
+const about = (row) => JSON.parse(row.dataset.about);
+const button = (textContent) => Object.assign(document.createElement("button"), { textContent });
 const fold = (text) => text.normalize("NFKC").toLowerCase();
 
 function sieve(form, table) {
@@ -7,8 +9,8 @@ function sieve(form, table) {
   const fields = [form.elements.q, ...selects];
   const rows = [...table.tBodies[0].rows].map((row) => ({
     row,
-    tags: JSON.parse(row.dataset.tags),
-    text: fold([...row.cells].map((cell) => cell.textContent).join(" ") + " " + row.dataset.words),
+    tags: about(row).tags,
+    text: fold([...row.cells].map((cell) => cell.textContent).join(" ") + " " + about(row).words),
   }));
 
   function apply() {
@@ -46,34 +48,36 @@ function sortable(table) {
   const { compare } = new Intl.Collator(undefined, { numeric: true });
   const headers = [...table.tHead.rows[0].cells];
   headers.forEach((header, column) => {
+    header.replaceChildren(button(header.textContent));
     header.addEventListener("click", () => {
       const way = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
       for (const other of headers) other.removeAttribute("aria-sort");
       header.setAttribute("aria-sort", way > 0 ? "ascending" : "descending");
-      const key = (row) => row.cells[column].dataset.key;
       const body = table.tBodies[0];
-      body.append(...[...body.rows].sort((a, b) => way * compare(key(a), key(b))));
+      const keyed = [...body.rows].map((row) => ({ row, key: about(row).order[column] }));
+      keyed.sort((a, b) => way * compare(a.key, b.key));
+      for (const { row } of keyed) body.append(row);
     });
   });
 }
 
 function copyable(listing) {
-  const button = Object.assign(document.createElement("button"), { textContent: "Copy" });
+  const copy = button("Copy");
   const text = listing.querySelector("pre");
-  button.addEventListener("click", async () => {
+  copy.addEventListener("click", async () => {
     getSelection().selectAllChildren(text);
     try {
       await navigator.clipboard.writeText(text.textContent);
-      button.textContent = "Copied";
+      copy.textContent = "Copied";
     } catch {
-      button.textContent = "Selected: press Ctrl+C";
+      copy.textContent = "Selected: press Ctrl+C";
     }
   });
-  listing.prepend(button);
+  listing.prepend(copy);
 }
 
-for (const table of document.querySelectorAll("table.ledger")) {
-  sieve(table.previousElementSibling, table);
-  sortable(table);
+for (const form of document.querySelectorAll(".sieve")) {
+  sieve(form, form.nextElementSibling);
+  sortable(form.nextElementSibling);
 }
 document.querySelectorAll(".drafts .source").forEach(copyable);

@@ -19,6 +19,8 @@ DRAWN_BY = {
     "digsite.claims.digs.Conclusion": "claims.conclusion",
     "digsite.claims.timeline.Timeline": "claims.timeline",
     "digsite.claims.probes.result.Probe": "data.probe",
+    "digsite.citations.auditing.Audit": "citations.audit",
+    "digsite.citations.drifting.Drift": "citations.drift",
     "digsite.backlog.status.Backlog": "backlog.backlog",
     "digsite.backlog.review.Gate": "backlog.gate",
     "digsite.backlog.items.Item": "backlog.item",

@@ -79,6 +79,11 @@ def question(item: Item, title: Inline) -> Inline:
     return [title, parts.BREAK, parts.styled("soft", answer)] if item.summary else title
 
 
+def severity(item: Item) -> Inline:
+    blocking = parts.styled("soft", " blocking") if item.row.blocking else ""
+    return parts.joined([item.row.severity, blocking], parts.BREAK)
+
+
 def warnings(item: Item) -> Iterator[View]:
     """Why an item's result cannot be taken at its word."""
     if item.outdated:

@@ -11,13 +11,12 @@ if TYPE_CHECKING:
 
     from digsite.claims.probes.result import Probe
 
-_WIDTH = 1000
 _ROWS = 100
 _COLUMNS = 20
 
 
 def value(value: object) -> View:
-    return parts.code(_clipped(json.dumps(value, ensure_ascii=False, default=str)))
+    return parts.code(parts.clipped(json.dumps(value, ensure_ascii=False, default=str)))
 
 
 def probe(probe: "Probe") -> View:
@@ -58,9 +57,5 @@ def frame(frame: "pandas.DataFrame") -> View:
 
 
 def _cell(cell: object) -> Inline:
-    text = _clipped(str(cell))
+    text = parts.clipped(str(cell))
     return parts.link(text.rpartition("/")[2] or text, text) if parts.is_web(text) else text
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}… ({len(text):,} characters)"

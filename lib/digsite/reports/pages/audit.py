@@ -1,0 +1,54 @@
+"""The audit of the documents under review, made afresh each time the site is published."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from digsite.config.site import Site
+from digsite.errors import DigsiteError, count
+from digsite.reports import parts
+from digsite.reports.pages.page import Page
+from digsite.reports.parts import View
+from digsite.reports.views import citations as views
+
+NAME = "audit"
+_MEANINGS = (
+    "A citation is off when the code that it names is there, but not at those lines, and broken "
+    "when it is not there. One that could not be decided is unchecked."
+)
+
+
+def page(site: Site) -> Page:
+    return Page(NAME, "Audit of citations", [*_blocks(site)])
+
+
+def _blocks(site: Site) -> Iterator[View]:
+    from digsite.citations.auditing import audit
+
+    def in_site(doc: str) -> str:
+        return Path(os.path.relpath(doc, site.root)).as_posix()
+
+    try:
+        found = audit(site=site)
+    except DigsiteError as error:
+        yield parts.printed(parts.notice("warn", "No citation was checked.", str(error)))
+        return
+    citations = [each._replace(doc=in_site(each.doc)) for each in found]
+    tallies = Counter((each.doc, each.verdict) for each in citations)
+    rows = (
+        [parts.code(doc), *(f"{tallies[doc, verdict]:,}" for verdict in found.counts)]
+        for doc in map(in_site, found.documents)
+    )
+    extent = f"{count(len(found), 'citation')} in {count(len(found.documents), 'document')}."
+    yield parts.paragraph(f"{extent} {_MEANINGS}")
+    yield parts.card("", "All documents", views.tally("Verdict", found.counts))
+    for title, verdicts in ("Faults", ("broken", "off")), ("Unchecked", ("unchecked",)):
+        if chosen := [each for each in citations if each.verdict in verdicts]:
+            yield parts.heading(title)
+            yield views.listed(chosen)
+    yield parts.heading("By document")
+    yield parts.table(["Document", *found.counts], rows, [1, 2, 3, 4])
+    if found.diagrams:
+        link = parts.ref("verdict of each diagram", "review")
+        yield parts.paragraph(["The ", link, " comes from the items that review it."])
