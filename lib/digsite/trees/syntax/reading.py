@@ -1,0 +1,73 @@
+"""From a file to its syntax, and refusing where an answer could be hidden."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from digsite.errors import CouldNotLook
+from digsite.trees.syntax import data, languages, regions
+from digsite.trees.syntax.source import Extent, Source, parse
+
+if TYPE_CHECKING:
+    from digsite.trees.files import File
+
+
+def suffix(file: File) -> str:
+    return languages.suffix(file.path, file.text)
+
+
+def code_of(file: File) -> Source | None:
+    """The file's syntax, if its language has a table of rules."""
+    language = languages.CODE.get(suffix(file))
+    return parse(file.oid, file.text, language) if language else None
+
+
+def documents_of(file: File) -> list[data.Entry] | None:
+    """The file's values, if it is JSON, YAML or TOML."""
+    if suffix(file) not in data.READERS:
+        return None
+    try:
+        return data.documents(file.text, suffix(file))
+    except data.Malformed as cause:
+        raise CouldNotLook(f"Cannot read {file.path}: {cause}. {_fix(file.path)}") from None
+
+
+def keep(file: File, marks: Sequence[Extent], only: str) -> list[Extent]:
+    """The marks that lie in code, in comments or in strings. Prose is none of those."""
+    ending = suffix(file)
+    if language := languages.CODE.get(ending) or languages.DATA.get(ending):
+        source = parse(file.oid, file.text, language)
+        kinds = regions.regions(source)
+        doubtful = regions.mislexed(source) if ending in languages.CODE else []
+        for lo, hi in marks:
+            if any(start <= lo and hi <= end for start, end in doubtful):
+                raise syntax_error(file, lo)
+    elif ending in languages.SETTINGS:
+        kinds = regions.of_settings(file.text)
+    elif languages.holds_no_code(file.path, file.text):
+        return []
+    else:
+        raise unknown_language(file)
+    return [mark for mark in marks if kinds.holds(file.text, mark, only)]
+
+
+def unknown_language(file: File) -> CouldNotLook:
+    ending = file.path.rpartition(".")[2]
+    glob = f"**/*.{ending}" if suffix(file) == ending.lower() else file.path
+    known = ", ".join(dict.fromkeys(each.name for each in languages.CODE.values()))
+    return CouldNotLook(
+        f"Cannot parse {file.path}, which may hold a match: it is none of {known}. "
+        f"Use plain grep() on it, or leave it out with select(exclude={glob!r})."
+    )
+
+
+def syntax_error(file: File, offset: int) -> CouldNotLook:
+    return CouldNotLook(
+        f"Cannot parse {file.path} around line {file.line_at(offset)}, where a match could be "
+        f"hidden. {_fix(file.path)}"
+    )
+
+
+def _fix(path: str) -> str:
+    return f"Use plain grep() on it, or leave it out with select(exclude={path!r})."

@@ -1,0 +1,109 @@
+"""Words that go from each span to its parts, or out to what is around it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from digsite.errors import CouldNotLook, suggest
+from digsite.trees.syntax import anatomy, data, reading, surroundings
+from digsite.trees.syntax.source import Found, Source
+from digsite.trees.words_base import WordsBase, check_choice, source_of
+
+if TYPE_CHECKING:
+    from digsite.trees.results import Spans
+    from digsite.trees.spans import Span
+
+Part = Callable[[Source, int, int], list[Found] | None]
+
+
+class PartWords(WordsBase):
+    __slots__ = ()
+
+    def members(self, *names: str) -> Spans:
+        """The members of a class, type, enum, object, list, import or file; or those so named."""
+
+        def find(span: Span) -> Iterable[Found]:
+            if (documents := reading.documents_of(span.file)) is not None:
+                own = data.at(documents, *span.offsets, span.name)
+                holders = [own[1]] if own else documents
+                found = [Found(e.lo, e.hi, e.key) for each in holders for e in each.entries]
+            else:
+                found = _parts(span, anatomy.members, "a class, type, object, list or import")
+            return _chosen(found, names)
+
+        return self._each(_titled("members", names), find)
+
+    def member(self, name: str) -> Span:
+        """The one member of this name."""
+
+        def hint() -> str:
+            return suggest(name, self.members().names)
+
+        return self._only(self.members(name), f"member {name}", hint, "Use members().")
+
+    def parameters(self, *which: int | str) -> Spans:
+        """The parameters of each function; or those at these places, or with these names."""
+        return self._each(
+            _titled("parameters", which),
+            lambda span: _chosen(_parts(span, anatomy.parameters, "a function"), which),
+        )
+
+    def arguments(self, *which: int | str) -> Spans:
+        """The arguments of each call; or those at these places, or with these keywords."""
+        return self._each(
+            _titled("arguments", which),
+            lambda span: _chosen(_parts(span, anatomy.arguments, "a call"), which),
+        )
+
+    def assigned(self) -> Spans:
+        """The value that each declaration, assignment, entry, default or `return` gives."""
+        return self._each("values", lambda s: anatomy.assigned(source_of(s), *s.focus))
+
+    def returns(self) -> Spans:
+        """The `return` statements, named by what they return. Not those of nested functions."""
+        return self._each("returns", lambda s: anatomy.exits(source_of(s), *s.offsets, "return"))
+
+    def throws(self) -> Spans:
+        """The `throw` or `raise` statements. Not those of nested functions."""
+        return self._each("throws", lambda s: anatomy.exits(source_of(s), *s.offsets, "throw"))
+
+    def doc(self) -> Spans:
+        """The docstring of each span, or the comment directly above it, named by its words."""
+        return self._each("documentation", lambda s: anatomy.doc(source_of(s), *s.offsets))
+
+    def enclosing(self, kind: str = "symbol") -> Spans:
+        """The nearest symbol, condition, `catch` or the like around each span that has one."""
+        check_choice(kind, surroundings.KINDS)
+        return self._each(
+            f"the enclosing {kind}",
+            lambda s: filter(None, [surroundings.enclosing(source_of(s), *s.focus, kind)]),
+        )
+
+    def guards(self) -> Spans:
+        """Every test that decides whether each span is reached, early exits included."""
+        return self._each("guards", lambda s: surroundings.guards(source_of(s), *s.focus))
+
+    def awaited(self) -> Spans:
+        """Those of the spans that are awaited."""
+        kept = (s for s in self._spans() if surroundings.is_awaited(source_of(s), *s.focus))
+        return self._answer(kept, "what is awaited")
+
+
+def _parts(span: Span, part: Part, what: str) -> list[Found]:
+    found = part(source_of(span), *span.focus)
+    if found is None:
+        raise CouldNotLook(f"{span.citation} is not {what}. Narrow the query to one that is.")
+    return found
+
+
+def _chosen(found: list[Found], which: tuple[int | str, ...]) -> list[Found]:
+    return [
+        each
+        for place, each in enumerate(found)
+        if not which or {place, place - len(found), each.name} & set(which)
+    ]
+
+
+def _titled(noun: str, which: tuple[int | str, ...]) -> str:
+    return f"{noun} {', '.join(map(str, which))}".rstrip()
