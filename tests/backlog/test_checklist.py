@@ -44,6 +44,7 @@ CHECKLIST = """\
         ("- **A1:** **Bold** title", "A1", "**Bold** title"),
         ("- **A1 Bold title** and more", "A1", "Bold title and more"),
         ("- **`A1`**: Title", "A1", "Title"),
+        ("- **A1 Loose ** marks", "A1", "Loose marks"),
         ("- `A1` `name` stays", "A1", "`name` stays"),
         ("- ~~A1~~ Title", "A1", "Title"),
         ("- [A1](notes.md) Title", "A1", "Title"),

@@ -105,7 +105,7 @@ def _id_and_title(text: str) -> tuple[str, str]:
     if start["opening"] and start["closing"] is None:
         # The emphasis takes in some of the title too, as in **A1 The question**.
         title = title.replace(start["opening"][::-1], "", 1)
-    return start["id"], title.strip()
+    return start["id"], cells.one_line(title)
 
 
 def _list_items(text: str) -> list[tuple[int, list[str]]]:

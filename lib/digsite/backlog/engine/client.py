@@ -1,4 +1,4 @@
-"""The papermill engine: feeds a notebook's cells to a kernel, and says why it stopped, if it did."""
+"""The papermill engine: feeds cells to a kernel, and says why it stopped, if it did."""
 
 import asyncio
 import json
