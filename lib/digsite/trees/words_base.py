@@ -74,9 +74,9 @@ class WordsBase(ABC):
         """The answers that lie in this scope, unless a syntax error there could hide another."""
         if hidden := self._first_inside(file, sought.hidden(source, answers)):
             raise reading.syntax_error(file, hidden[0])
-        return self._inside(file, answers)
+        return self._in_scope(file, answers)
 
-    def _inside(self, file: File, answers: Iterable[Found]) -> list[Span]:
+    def _in_scope(self, file: File, answers: Iterable[Found]) -> list[Span]:
         ranges = self._ranges(file)
         return [span_of(file, a) for a in answers if ranges is None or ranges.hold(a.lo, a.hi)]
 

@@ -165,7 +165,7 @@ class CodeWords(WordsBase):
                 source = parse(file.oid, file.text, language)
                 answers = list(patterns.matches(source, pattern))
                 if no_code:
-                    spans += self._inside(file, answers)
+                    spans += self._in_scope(file, answers)
                 else:
                     spans += self._checked(file, source, wanted, answers)
                     read_as_code = read_as_code or reading.suffix(file) in languages.CODE

@@ -37,7 +37,7 @@ class DocumentWords(WordsBase):
             check_name(heading, "Usage > Options")
         longest = max(re.findall(r"[^\W_]+", heading or ""), key=len, default="")
         files = self._readable(longest and f"(?i){longest}", languages.MARKDOWN, "Markdown")
-        spans = (s for f in files for s in self._inside(f, markdown.sections(f.text, heading)))
+        spans = (s for f in files for s in self._in_scope(f, markdown.sections(f.text, heading)))
         return self._answer(spans, f"sections {heading or ''}".rstrip())
 
     def section(self, heading: str) -> Span:
@@ -79,7 +79,7 @@ class DocumentWords(WordsBase):
                 yield file.span(inner.lo, inner.hi, name)
         if not any(starts):
             found = (each for document in documents for each in data.find(document, keys))
-            yield from self._inside(file, (Found(e.lo, e.hi, name) for name, e in found))
+            yield from self._in_scope(file, (Found(e.lo, e.hi, name) for name, e in found))
 
     def _readable(self, holding: str, suffixes: Container[str], what: str) -> list[File]:
         """The files of one format that may hold an answer. The scope must have that format."""

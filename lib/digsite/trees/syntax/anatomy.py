@@ -174,7 +174,7 @@ def doc(source: Source, lo: int, hi: int) -> list[Found]:
         if text is not None:
             return [Found(*extent(first), " ".join(text.split()))]
     top = start = symbol.lo if symbol else source.trimmed(lo, hi)[0]
-    above = []
+    above: list[Found] = []
     for comment in reversed([c for c in regions.comments(source) if c.hi <= start]):
         indent = source.text[source.text.rfind("\n", 0, comment.lo) + 1 : comment.lo]
         if indent.strip() or not re.fullmatch(

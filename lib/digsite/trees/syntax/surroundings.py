@@ -111,9 +111,9 @@ def _tests(source: Source, node: SgNode, *, early_exits: bool) -> Iterator[_Test
                 where = condition.otherwise
                 fails = ancestor.field_children(where) if isinstance(where, str) else []
                 yield _Test(test, inner not in [*fails, child(ancestor, where)], condition.label)
-        elif (sign := ancestor.field("operator")) and sign.kind() in _SHORT_CIRCUITS:
-            if (left := ancestor.field("left")) and inner != left:
-                yield _Test(left, _SHORT_CIRCUITS[sign.kind()])
+        sign, left = ancestor.field("operator"), ancestor.field("left")
+        if sign and left and inner != left and sign.kind() in _SHORT_CIRCUITS:
+            yield _Test(left, _SHORT_CIRCUITS[sign.kind()])
         if early_exits and ancestor.kind() in language.blocks:
             for earlier in inner.prev_all():
                 if test := _exit_test(source, earlier):

@@ -91,7 +91,7 @@ def _defined(
     parent = around[-1] if around else None
     local = any(each.kind() in source.language.role("function") for each in node.ancestors())
     if parent and definition.hoisted:
-        parent, local = parent.parent, parent.local
+        local, parent = parent.local, parent.parent
     qualifier = f"{parent.qualified}." if parent else ""
     if (owner := child(node, definition.owner)) and (type_ := owner.find(kind="type_identifier")):
         qualifier += f"{source.of(type_)}."
