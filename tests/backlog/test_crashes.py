@@ -118,7 +118,7 @@ def test_a_full_disk(due, tmp_path, monkeypatch, name):
 def test_ctrl_c_keeps_what_was_finished(tmp_path):
     site = Investigation(tmp_path).add("Q1", *SETTLES).add("Q2", WAITS, *SETTLES)
     with start(site, "--jobs", "1") as process:
-        assert "Q1 settled" in process.stderr.readline()
+        assert any("Q1 settled" in line for line in process.stderr)
         wait_for(tmp_path / "started")
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate()[1]

@@ -61,10 +61,9 @@ def test_a_changed_value_is_shown_old_and_new_with_its_diff(site):
     assert site.there["value"].disposition == "by-design"
 
 
-def test_the_diff_of_a_counterexample_is_cut_to_its_lines(site):
+def test_the_diff_of_a_counterexample_comes_first_and_is_cut_to_its_lines(site):
     [change] = site.there.changes["appeared"]
-    assert change.diff.endswith("+sleep(1)")
-    assert change.diff.count("\n") < 15
+    assert "+sleep(1)" in change.diff.splitlines()[:15]
 
 
 @pytest.mark.parametrize("item", ["symbol", "outside-claim"])
@@ -108,6 +107,13 @@ def test_one_item_can_be_executed_for_its_records(site):
     ]
     assert execution.error is None
     assert site.tracked() == site.before
+
+
+def test_a_row_that_names_a_revision_records_that_one(site, tmp_path):
+    clone = site.clone(tmp_path)
+    clone.edit("moved", pin="up@main")
+    clone.run("moved")
+    assert clone.table()["moved"]["revision"] == site.later
 
 
 def test_moving_a_pin_keeps_what_holds_and_reopens_the_rest(site, tmp_path):

@@ -32,6 +32,8 @@ USES = {
     "product": "open('../made.txt', 'w').write('x'); open('../made.txt').read()",
     "status": "digsite.status()",
     "plain": "import pandas",
+    "temporary": "from tempfile import *\nwith TemporaryDirectory() as folder: mkdtemp(dir=folder)",
+    "syntax-error": "try: compile('(', '<string>', 'exec')\nexcept SyntaxError: pass",
 }
 
 
@@ -120,6 +122,11 @@ def test_code_counts_and_a_save_from_jupyter_does_not(site, tmp_path):
     assert outdated(clone) == {"data"}
 
 
+@pytest.mark.parametrize("item", ["plain", "product", "status", "temporary", "syntax-error"])
+def test_what_python_and_digsite_open_for_themselves_is_no_input(site, item):
+    assert list(site.receipt(item)["inputs"]) == ["code", "parameters", "pin:up"]
+
+
 def test_a_second_run_runs_nothing(site):
     assert site.ran() == set()
     assert all(each["cached"] for each in site.run().as_json()["items"])
@@ -134,6 +141,14 @@ def test_both_engines_see_the_same_inputs(site):
 @pytest.fixture
 def small(tmp_path):
     return Investigation(tmp_path).add("Q1", *SETTLES).add("Q2", *SETTLES)
+
+
+def test_a_disposition_that_the_site_has_dropped_is_out_of_date(tmp_path):
+    site = Investigation(tmp_path, "[dispositions]\nwont-fix = '不修'")
+    assert site.add("Q1", claim(), conclude("wont-fix")).run()["Q1"].label == "不修"
+    site.settings = ""
+    site.pin(site.commit)
+    assert outdated(site) == {"Q1"}
 
 
 def test_new_prose_runs_the_notebook_again_and_changes_no_result(small):

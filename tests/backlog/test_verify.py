@@ -128,8 +128,9 @@ def test_a_receipt_in_conflict_is_kept_until_the_author_chooses_a_side(clone):
     assert clone.tracked()["outputs/receipts/Q1.json"] == before
 
 
-def test_a_receipt_cut_short_is_made_again(clone):
-    clone.write({"outputs/receipts/Q1.json": '{"format": 1, "id'})
+@pytest.mark.parametrize("text", ["", "[]", '{"format":1,"id":"Q1","seal":"","lineage":[7]}'])
+def test_a_receipt_that_cannot_be_read_is_made_again(clone, text):
+    clone.write({"outputs/receipts/Q1.json": text})
     assert clone.run("Q1")["Q1"].status == "settled"
     assert verify(clone.root).problems == []
 

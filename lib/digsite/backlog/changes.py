@@ -58,7 +58,8 @@ class Comparer:
         try:
             excerpts = (
                 _Excerpt(each.old, each.new, before[each.old_path], after[each.path])
-                for each in self._files
+                # What decides the new verdict comes before what has only ceased to.
+                for each in sorted(self._files, key=lambda each: not after[each.path])
                 if before[each.old_path] or after[each.path]
             )
             shown = (each.text for each in excerpts if each.hunks or each.status == "renamed")

@@ -11,7 +11,6 @@ from digsite.backlog.items import Item
 from digsite.backlog.judge import failed, judge
 from digsite.backlog.receipts import Receipt
 from digsite.backlog.runs import Progress, Run
-from digsite.backlog.stamps import Stamp
 from digsite.config.site import Site
 from digsite.errors import InputError, some
 from digsite.sources import open_source
@@ -29,7 +28,7 @@ def run_at(site: Site, items: Sequence[Item], at: str, jobs: int | None, *, name
     tried = {
         item.id: item
         for item in items
-        if item.row.notebook and (_reads(item, name) or not _known(item))
+        if item.row.notebook and (_reads(item, name) or not item.reliable)
     }
     progress = Progress(len(tried))
     there, bad_input = {}, False
@@ -53,10 +52,6 @@ def run_at(site: Site, items: Sequence[Item], at: str, jobs: int | None, *, name
     return Run(site, ordered, bad_input, f"{name}@{revision.name}", changes)
 
 
-def _known(item: Item) -> bool:
-    return item.current and item.status != "error"
-
-
 def _reads(item: Item, name: str) -> bool:
     return pin_of(item.row) == name or bool(item.receipt and f"pin:{name}" in item.receipt.inputs)
 
@@ -72,7 +67,7 @@ def _item_there(before: Item, execution: Execution, name: str, revision: str) ->
         return before.obstructed(fault)
     if fault and fault.kind == "failure":
         receipt = failed(execution, before.receipt)
-        return Item(site, before.row, receipt, (), Stamp("", {}, {}, fault.message), cached=False)
+        return Item(site, before.row, receipt, message=fault.message, cached=False)
     receipt = judge(site, execution, before.receipt)
     if fault:
         # What the notebook looks up outside its claims has gone, which is a finding.
@@ -91,7 +86,7 @@ def _receipts_at_pin(
     site: Site, items: Sequence[Item], name: str, jobs: int | None
 ) -> Iterator[Receipt]:
     """What each item finds at the pin: from its receipt if that is current, or else afresh."""
-    yield from (item.receipt for item in items if item.receipt and _known(item))
-    others = [item for item in items if not _known(item)]
+    yield from (item.receipt for item in items if item.receipt and item.reliable)
+    others = [item for item in items if not item.reliable]
     for execution in _execute(site, others, f"{name}@{site.pin(name).rev}", jobs):
         yield judge(site, execution, None)

@@ -24,6 +24,13 @@ from digsite.sources import open_source
 PRELOAD = (
     "digsite.backlog.watch",
     "digsite.claims.digs",
+    "digsite.reports.preload",
+    "digsite.sources.repository",
+    "digsite.trees.diff",
+    "digsite.trees.syntax",
+    "pyripgrep",
+    "regex",
+    "wcmatch.glob",
     "git",
 )
 # A run's result must not depend on what is left in the user's shell.

@@ -26,6 +26,8 @@ class Item:
     #: What has changed since the receipt was written.
     outdated: Sequence[str] = ()
     stamp: Stamp | None = None
+    #: What the failure said, where the run was one on this machine.
+    message: str = ""
     #: Whether the result is one from before this command.
     cached: bool = True
     #: Why a run could not start or finish the item, and left its row alone.
@@ -59,7 +61,7 @@ class Item:
     @property
     def claims(self) -> list[Record]:
         """The claims of the latest run; none if it did not reach its end."""
-        ended = self.receipt and self.status not in ("error", "not-run")
+        ended = self.status not in ("error", "not-run")
         return self.receipt.claims if self.receipt and ended else []
 
     @property
@@ -77,7 +79,7 @@ class Item:
         if self.obstacle:
             return [self.obstacle]
         if self.receipt and self.receipt.failure:
-            return [f"{self.receipt.failure} {self.stamp.message if self.stamp else ''}".strip()]
+            return [f"{self.receipt.failure} {self.message}".strip()]
         return self.receipt.reasons if self.receipt else []
 
     @property
@@ -87,6 +89,11 @@ class Item:
     @property
     def current(self) -> bool:
         return self.receipt is not None and not self.outdated
+
+    @property
+    def reliable(self) -> bool:
+        """Whether the receipt's claims come from a whole run on the inputs as they are now."""
+        return self.current and self.status != "error"
 
     @cached_property
     def executed(self) -> Path | None:
@@ -150,7 +157,10 @@ def load_items(site: Site, rows: Iterable[Row], *, local: bool = True) -> list[I
             return Item(site, row)
         stamp = stamps.of(receipt) if local else None
         recorded = receipt.inputs | (stamp.inputs if stamp else {})
-        return Item(site, row, receipt, list(inputs.changes(row, recorded)), stamp)
+        outdated = list(inputs.changes(row, recorded))
+        if receipt.status == "settled" and receipt.disposition not in site.dispositions:
+            outdated.append(f"The site no longer has the disposition {receipt.disposition}.")
+        return Item(site, row, receipt, outdated, stamp, stamp.message if stamp else "")
 
     return [load(row) for row in rows]
 

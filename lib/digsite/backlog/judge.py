@@ -8,6 +8,7 @@ from digsite.backlog import lineage
 from digsite.backlog.inputs import MISSING, is_tracked
 from digsite.backlog.receipts import Receipt, Status
 from digsite.claims.records import Record
+from digsite.config.pins import Pin
 from digsite.config.site import Site
 
 if TYPE_CHECKING:
@@ -26,19 +27,25 @@ def judge(site: Site, execution: "Execution", earlier: Receipt | None) -> Receip
     history = earlier.lineage if earlier else []
     # A conclusion that does not stand never displaces one that once did.
     shown = (status == "reopened" and lineage.last_settled(history)) or conclusion or {}
-    pins = {name: pin.rev for name, pin in site.pins.items() if f"pin:{name}" in inputs}
+    read = sorted(name for name in site.pins if f"pin:{name}" in inputs)
     receipt = Receipt(
         id=row.id,
         status=status,
         disposition=shown.get("disposition", ""),
         summary=shown.get("summary", ""),
         reasons=reasons,
-        pins=dict(sorted(pins.items())),
+        pins={name: _revision(site.pins[name], claims) for name in read},
         claims=claims,
         conclusion=conclusion,
         inputs=inputs,
     )
     return lineage.extended(receipt, history)
+
+
+def _revision(pin: Pin, claims: list[Record]) -> str:
+    """Where the pin is, unless every claim about it names another revision."""
+    named = [claim["pins"][pin.name] for claim in claims if pin.name in claim["pins"]]
+    return pin.rev if not named or pin.rev in named else str(named[0])
 
 
 def failed(execution: "Execution", earlier: Receipt | None) -> Receipt:

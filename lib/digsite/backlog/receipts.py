@@ -108,6 +108,10 @@ def inspect(site: Site, item: str) -> tuple[Receipt | None, bool]:
             raise InputError(f"{item}'s receipt has format {version}. Upgrade digsite to read it.")
         seal = content.pop("seal")
         receipt = Receipt(**content)
+        if not isinstance(receipt.lineage, list) or any(
+            type(e) is not dict for e in receipt.lineage
+        ):
+            raise TypeError
     except (ValueError, TypeError, KeyError, AttributeError):
         if b"\n=======" in saved:
             raise Conflicted(

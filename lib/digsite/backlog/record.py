@@ -28,25 +28,25 @@ def save(site: Site, execution: "Execution", branches: dict[str, str]) -> Item:
     """Record one item's run."""
     row, fault = execution.row, execution.fault
     with site.lock("record"):
-        earlier = _earlier(site, row.id, for_result=bool(fault))
+        earlier = _earlier(site, row.id)
         receipt = failed(execution, earlier) if fault else judge(site, execution, earlier)
         receipt.save(site)
         if execution.notebook:
-            save_notebook(executed_path(site, row.id), execution.notebook, receipt.seal)
+            _save_notebook(executed_path(site, row.id), execution.notebook, receipt.seal)
         local = {name: value for name, value in execution.inputs.items() if not is_tracked(name)}
         stamp = Stamp(receipt.seal, local, branches, fault.message if fault else "")
         Stamps(site).save(receipt, stamp)
-    return Item(site, row, receipt, stamp=stamp, cached=False)
+    return Item(site, row, receipt, stamp=stamp, message=stamp.message, cached=False)
 
 
-def save_notebook(path: Path, notebook: dict[str, Any], seal: str = "") -> None:
+def _save_notebook(path: Path, notebook: dict[str, Any], seal: str) -> None:
     """Keep an executed notebook, with the seal of the receipt that it goes with."""
     marked = notebook | {"metadata": notebook["metadata"] | {"digsite": {"receipt": seal}}}
     write_atomically(path, json.dumps(marked, ensure_ascii=False) + "\n", durable=False)
 
 
-def _earlier(site: Site, item: str, *, for_result: bool) -> Receipt | None:
-    """The receipt being replaced. An edited lineage is carried on, so `verify` still sees it."""
+def _earlier(site: Site, item: str) -> Receipt | None:
+    """The receipt being replaced. Of an edited one only the lineage goes on, for `verify`."""
     try:
         receipt, sealed = receipts.inspect(site, item)
     except receipts.Conflicted:
@@ -54,9 +54,7 @@ def _earlier(site: Site, item: str, *, for_result: bool) -> Receipt | None:
     except receipts.Damaged as damage:
         print(f"{item}: {damage} Its lineage starts again.", file=sys.stderr)
         return None
-    if receipt and for_result and not sealed:
-        return Receipt(item, lineage=receipt.lineage)
-    return receipt
+    return receipt if sealed or not receipt else Receipt(item, lineage=receipt.lineage)
 
 
 def summarize(site: Site) -> None:
@@ -73,11 +71,15 @@ def sweep(site: Site) -> None:
     folders = site.root, site.outputs, receipts.folder(site), site.outputs / "notebooks"
     drafts = {p: p.name.split(".")[-2] for folder in folders for p in folder.glob(".*.digsite-tmp")}
     scratch = {path: path.name.partition(".")[0] for path in site.cache.glob("scratch/*")}
-    for path, owner in (drafts | scratch).items():
-        from psutil import pid_exists
+    for path, owner in drafts.items():
+        if _has_ended(owner):
+            path.unlink(missing_ok=True)
+    for path, owner in scratch.items():
+        if _has_ended(owner):
+            shutil.rmtree(path, ignore_errors=True)
 
-        if owner.isdecimal() and not pid_exists(int(owner)):
-            if path in scratch:
-                shutil.rmtree(path, ignore_errors=True)
-            else:
-                path.unlink(missing_ok=True)
+
+def _has_ended(process: str) -> bool:
+    from psutil import pid_exists
+
+    return process.isdecimal() and not pid_exists(int(process))

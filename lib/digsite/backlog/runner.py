@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from digsite.backlog import record, table
 from digsite.backlog.branches import Branches
-from digsite.backlog.items import Item, executed_path, load_items, select
+from digsite.backlog.items import Item, load_items, select
 from digsite.backlog.receipts import Conflicted
 from digsite.backlog.runs import Progress, Run
 from digsite.backlog.status import Where, site_at
@@ -48,9 +48,9 @@ def _is_due(item: Item, branches: Branches, force: bool) -> bool:
     if not item.row.notebook:
         return bool(item.outdated)
     # Without a stamp the result is another machine's, perhaps from another digsite.
-    if force or not item.current or not item.stamp or item.status == "error":
+    if force or not item.reliable or not item.stamp:
         return True
-    return not executed_path(item.site, item.id).is_file() or branches.moved(item.stamp.branches)
+    return not item.executed or branches.moved(item.stamp.branches)
 
 
 def _run(site: Site, due: Sequence[Item], branches: Branches, jobs: int | None) -> Run:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from digsite.backlog.items import Item
 from digsite.backlog.status import Items
 from digsite.claims.records import Record
+from digsite.errors import count
 
 _DIFF_LINES = 40
 
@@ -92,6 +93,8 @@ class Progress:
     def __init__(self, total: int) -> None:
         self._total = total
         self._done = 0
+        if total:
+            print(f"Running {count(total, 'item')}", file=sys.stderr, flush=True)
 
     def ended(self, item: Item, seconds: float) -> None:
         self._done += 1

@@ -12,7 +12,7 @@ from digsite.backlog.receipts import Receipt
 from digsite.backlog.status import Backlog, Where, site_at
 from digsite.backlog.wording import place
 from digsite.claims.records import Record
-from digsite.config.files import digest, read_text
+from digsite.config.files import digest
 from digsite.config.site import Site
 from digsite.errors import CouldNotLook, DigsiteError, count
 from digsite.trees import Tree, open_tree
@@ -86,7 +86,7 @@ def verify(site: Where = None) -> Verification:
 
 def _report_is_current(backlog: Backlog) -> bool:
     path = report.path_of(backlog.site)
-    return path.is_file() and read_text(path).replace("\r\n", "\n") == report.markdown(backlog)
+    return path.is_file() and path.read_text("utf-8", "replace") == report.markdown(backlog)
 
 
 class _Audit:
@@ -127,11 +127,11 @@ class _Audit:
             yield f"Its {column} is {cell!r} in backlog.csv, but {text!r} in its receipt."
         for claim in receipt.claims:
             for evidence in claim["evidence"]:
-                if fault := self._fault_of(item, receipt, evidence):
+                if fault := self._fault_of(item, evidence):
                     yield f"The evidence of {claim['name']} at {place(evidence)} {fault}"
 
-    def _fault_of(self, item: Item, receipt: Receipt, evidence: Record) -> str | None:
-        if origin := self._beyond_reach(item, receipt, evidence):
+    def _fault_of(self, item: Item, evidence: Record) -> str | None:
+        if origin := self._beyond_reach(item, evidence):
             self.notes.append(Remark(item.id, f"Its evidence from {origin} was not checked."))
             return None
         tree = self._tree(evidence["pin"], evidence["revision"])
@@ -150,18 +150,17 @@ class _Audit:
         except CouldNotLook as error:
             self.unavailable.append(Remark(item.id, str(error)))
             return None
-        if not item.outdated and evidence["permalink"] not in (span.permalink, file.permalink):
+        if item.reliable and evidence["permalink"] not in (span.permalink, file.permalink):
             return "has a permalink to somewhere else."
         self.evidence += 1
         return None
 
-    def _beyond_reach(self, item: Item, receipt: Receipt, evidence: Record) -> str | None:
+    def _beyond_reach(self, item: Item, evidence: Record) -> str | None:
         if evidence.get("edited"):
             return "a tree edited in memory"
         if (pin := evidence["pin"]) != ".":
             return None if pin in self._site.pins else f"{pin}, which is no pin of this site,"
-        changed = (item.receipt and item.outdated) or receipt.status == "error"
-        return "the site's own files, which may have changed," if changed else None
+        return None if item.reliable else "the site's own files, which may have changed,"
 
     def _open(self, pin: str, revision: str) -> Tree | DigsiteError:
         try:

@@ -7,6 +7,7 @@ leaves the result out of date instead of passing for what was read.
 import json
 import os
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -30,7 +31,7 @@ _IMPORTERS = ("importlib", "_frozen_importlib", "pkgutil")
 class Usage:
     """A log, read back."""
 
-    #: Hashes by name. That of a pin is left for the runner, which knows where the run began.
+    #: Each input's hash, by its name.
     inputs: dict[str, str] = field(default_factory=dict)
     #: The commit that each `NAME@REV` or `PATH@REV` meant.
     revisions: dict[str, str] = field(default_factory=dict)
@@ -59,8 +60,9 @@ class Watch:
         self._inputs = Inputs(site)
         self._seen: set[str] = set()
         self._thread = threading.local()
-        apart = (site.outputs, site.backlog, site.root / FILE, cache_dir(), PACKAGE, sys.prefix)
-        self._apart = {Path(each).resolve() for each in apart} - {site.root, *site.root.parents}
+        apart = [site.outputs, site.backlog, site.root / FILE, cache_dir(), PACKAGE]
+        apart += map(Path, (sys.prefix, tempfile.gettempdir()))
+        self._apart = {each.resolve() for each in apart} - {site.root, *site.root.parents}
         self._handlers: dict[str, Callable[..., None]] = {
             EVENT: self._announced,
             "open": self._opened,
@@ -114,7 +116,8 @@ class Watch:
             # it has the import read the source, which is then noted like any other file.
             if self._called_by(_IMPORTERS):
                 raise FileNotFoundError(path)
-        else:
+        elif mode or os.path.isfile(str(path)):
+            # With no mode it is os.open, whose path may be relative to a folder that is not told.
             self._used(path)
 
     def _started(self, program: object, arguments: object, folder: object, env: object) -> None:
@@ -127,7 +130,10 @@ class Watch:
 
     def _used(self, path: object) -> None:
         own = self._own(path)
-        if own and not (self._site.root / own).is_dir() and not self._called_by(_BOOKKEEPERS):
+        # To show a syntax error, Python tries to open names such as <string>.
+        if not own or own.endswith(">") or (self._site.root / own).is_dir():
+            return
+        if not self._called_by(_BOOKKEEPERS):
             self._note(f"file:{own}")
 
     def _listed(self, path: object) -> None:
