@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from digsite.trees.results import Spans
     from digsite.trees.spans import Span
 
-_PATH = re.compile(r"(?:[\w$#*!?.]|::|\(\)|\[\])+")
+_PATH = re.compile(r"(?:[\w$#*!?./@-]|::|\(\)|\[\])+")
 _ASSIGNS = r"\s*(?:[-+*/%&|^]|<<|>>)?=(?![=>])"
 # How many files are parsed to suggest a symbol that may have been meant.
 _FILES_FOR_HINTS = 40

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from digsite.errors import CouldNotLook, suggest
 from digsite.trees.syntax import anatomy, data, reading, surroundings
 from digsite.trees.syntax.source import Found, Source
-from digsite.trees.words_base import WordsBase, check_choice, source_of
+from digsite.trees.words_base import WordsBase, check_choice, is_file, source_of
 
 if TYPE_CHECKING:
     from digsite.trees.results import Spans
@@ -28,6 +28,8 @@ class PartWords(WordsBase):
                 own = data.at(documents, *span.offsets, span.name)
                 holders = [own[1]] if own else documents
                 found = [Found(e.lo, e.hi, e.key) for each in holders for e in each.entries]
+            elif is_file(span):
+                found = anatomy.top_level(source_of(span))
             else:
                 found = _parts(span, anatomy.members, "a class, type, object, list or import")
             return _chosen(found, names)

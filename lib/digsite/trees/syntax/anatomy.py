@@ -46,8 +46,6 @@ def assigned(source: Source, lo: int, hi: int) -> list[Found]:
 
 def members(source: Source, lo: int, hi: int) -> list[Found] | None:
     language = source.language
-    if (lo, hi) == (0, len(source.text)):
-        return _outermost(source, lo, hi, None)
     for found in imports_of(source):
         if source.trimmed(*extent(found.node)) == (lo, hi):
             return [Found(*extent(b.node), b.member or b.local) for b in found.bindings]
@@ -60,6 +58,11 @@ def members(source: Source, lo: int, hi: int) -> list[Found] | None:
     if symbol and (symbol.kind in _TYPES or node.kind() in language.blocks):
         return _outermost(source, symbol.lo, symbol.hi, symbol)
     return _outermost(source, lo, hi, None) if node.kind() in language.blocks else None
+
+
+def top_level(source: Source) -> list[Found]:
+    outer = [s for s in symbols.symbols(source) if not (s.parent or s.local or s.kind == "impl")]
+    return [Found(s.lo, s.hi, s.name) for s in outer]
 
 
 def _outermost(source: Source, lo: int, hi: int, owner: symbols.Symbol | None) -> list[Found]:

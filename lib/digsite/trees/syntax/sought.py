@@ -16,7 +16,7 @@ from digsite.trees.syntax.source import Extent, Found, Source, extent
 _STEP = re.compile(r"\.|::")
 # Between two parts of a dotted name: punctuation, or the start of something longer.
 _PUNCTUATION = r"""[\s.?!:'"`\[\]()\\]+"""
-_INTERRUPTION = r"[\s?!)]*(?:/[/*]|#|as\b|satisfies\b|<|::\s*<|\[|\(|\.\()"
+_INTERRUPTION = r"[\s?!).:]*(?:/[/*]|#|as\b|satisfies\b|[<\[(\\])"
 
 
 @dataclass(frozen=True)

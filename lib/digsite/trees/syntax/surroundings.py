@@ -168,23 +168,24 @@ def is_awaited(source: Source, lo: int, hi: int) -> bool:
     """Whether `await` applies to this expression, perhaps through `.then`, `.catch`, `.finally`."""
     language = source.language
     node = anatomy.call_at(source, lo, hi) or source.node(lo, hi)
-    if node.kind() in language.role("await"):
-        return True
-    if node.kind() in language.calls and (target := uses.callee(source, node)):
-        misread = source.text[extent(node)[0] : extent(target)[0]]
-        if misread.rstrip().endswith("await"):
-            return True
     for ancestor, inner in climb(node):
         kind = ancestor.kind()
-        if kind in language.role("await"):
-            return True
         if kind in language.selectors:
             method = child(ancestor, language.selectors[kind][1])
-            onward = bool(method and method.text() in _PROMISE_METHODS)
+            if not (method and method.text() in _PROMISE_METHODS):
+                return False
         elif kind in language.calls:
-            onward = inner.kind() in language.selectors
-        else:
-            onward = kind in language.wrappers
-        if not onward:
+            if inner.kind() not in language.selectors:
+                return False
+        elif kind not in language.wrappers:
             break
+        node = ancestor
+    parent = node.parent() or node
+    if {node.kind(), parent.kind()} & language.role("await"):
+        return True
+    # The grammar reads `await f<T>()` as `(await f)<T>()`.
+    while node.kind() in {*language.calls, *language.selectors, *language.prefixes}:
+        if node.kind() in language.role("await"):
+            return True
+        node = parts(node)[-1 if node.kind() in language.prefixes else 0]
     return False

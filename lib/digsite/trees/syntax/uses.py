@@ -79,17 +79,22 @@ def references(source: Source, name: str) -> Iterator[Found]:
                 continue
         elif not last.search(source.of(node)) or extent(node) in defined:
             continue
-        else:
-            node = _selected(source, node)
-        if like.search(path := spelling.dotted(source, node)):
-            yield Found(*extent(node), path)
+        if like.search((found := _path_to(source, node)).name):
+            yield found
 
 
-def _selected(source: Source, name: SgNode) -> SgNode:
+def _path_to(source: Source, name: SgNode) -> Found:
     """The whole `a.b`, given its `b`."""
-    parent = name.parent()
-    selector = parent and source.language.selectors.get(parent.kind())
-    return parent if parent and selector and child(parent, selector[1]) == name else name
+    parent = name.parent() or name
+    if parent.kind() in source.language.tokens:
+        first = name
+        while (dot := first.prev()) and dot.text() in (".", "::") and (base := dot.prev()):
+            first = base
+        lo, hi = extent(first)[0], extent(name)[1]
+        return Found(lo, hi, "".join(source.text[lo:hi].split()))
+    selector = source.language.selectors.get(parent.kind())
+    whole = parent if selector and child(parent, selector[1]) == name else name
+    return Found(*extent(whole), spelling.dotted(source, whole))
 
 
 def writes(source: Source, name: str, *, deep: bool = False) -> Iterator[Found]:
