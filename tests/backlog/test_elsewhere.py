@@ -1,6 +1,7 @@
 """Trying another revision, and moving a pin to it."""
 
 import json
+import re
 
 import pytest
 
@@ -9,7 +10,7 @@ from digsite.backlog.verify import verify
 from digsite.config.site import Site
 from digsite.errors import InputError
 from investigation import SETTLES, SOURCE, Investigation, claim, conclude
-from support import pin_toml
+from support import ROOT, pin_toml
 
 COUNT = "digsite.equals(int(tree.read('other.py', 1).text[8:]), 10, evidence=tree.file('other.py'))"
 NO_SLEEP = "digsite.absent(tree.grep('sleep'))"
@@ -137,3 +138,21 @@ def test_moving_a_pin_keeps_what_holds_and_reopens_the_rest(site, tmp_path):
         *[("reopened", "by-design")] * 2,
         ("settled", "bug"),
     ]
+
+
+def test_the_scheduled_check_of_the_docs_fails_once_upstream_breaks_a_claim(tmp_path):
+    site = Investigation(tmp_path).add("Q1", *SETTLES)
+    source = f"source = '{site.upstream.path.as_uri()}'\ncommit = '{site.commit}'"
+    site.write({"digsite.toml": f"[pins.NAME]\n{source}\n"})
+    site.edit("Q1", pin="NAME")
+    site.run()
+    steps = re.findall(r"- run: digsite (.*)", (ROOT / "docs/upstream.md").read_text())
+
+    def job(night):
+        clone, cache = site.clone(tmp_path / night), str(tmp_path / night / "cache")
+        return [clone.command(*step.split(), DIGSITE_CACHE=cache).returncode for step in steps]
+
+    site.upstream.commit(LATER)
+    assert job("first") == [0, 0]
+    site.upstream.commit({"app.py": "def retries():\n    return 4\n"})
+    assert job("second") == [0, 1]

@@ -193,11 +193,15 @@ def test_a_module_edited_within_the_second_is_not_read_from_its_bytecode(small, 
         assert list(small.root.glob("notebooks/__pycache__/helper.*"))
 
 
-def test_a_file_edited_after_it_was_read_is_out_of_date_at_once(small):
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("open('data.txt').read()", ""), ("own = digsite.tree('.')", "own.select('*.txt').grep('o')")],
+)
+def test_a_file_edited_after_it_was_read_is_out_of_date_at_once(small, before, after):
     small.write({"notebooks/data.txt": "old"})
     editor = "import os; os.system('echo new > data.txt')"
-    small.add("Q1", "open('data.txt').read()", editor, *SETTLES).run("Q1")
-    assert small.status()["Q1"].outdated == ["notebooks/data.txt has changed."]
+    small.add("Q1", before, editor, after, *SETTLES).run("Q1")
+    assert (small.status()["Q1"].status, outdated(small)) == ("settled", {"Q1"})
 
 
 def test_a_branch_that_a_notebook_names_is_followed_and_a_pin_is_not(small):

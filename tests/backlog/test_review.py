@@ -175,6 +175,7 @@ def test_the_report_marks_what_another_items_run_left_out_of_date(site, tmp_path
 @example(HOSTILE)
 @example("1. one")
 @example("1)")
+@example("`a|b` ``c` `d*` \\`e` `f``g`")
 @example("&amp; a_b __c__")
 @pytest.mark.parametrize("frame", ["{}", "- {}", "## {}", "| a |\n|---|\n| {} |"])
 def test_text_stays_text(frame, raw):
@@ -183,4 +184,5 @@ def test_text_stays_text(frame, raw):
     if raw.strip():
         assert [t.type for t in tokens] == [t.type for t in parser.parse(frame.format("a"))]
         shown = [token for token in tokens if token.type == "inline"][-1].children
-        assert [(each.type, each.content) for each in shown] == [("text", " ".join(raw.split()))]
+        forms = {"text": "{}", "code_inline": "`{}`"}
+        assert "".join(forms[t.type].format(t.content) for t in shown) == " ".join(raw.split())

@@ -12,7 +12,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -29,6 +29,7 @@ from digsite.sources.working import working_files
 MISSING = "missing"
 PACKAGE = Path(__file__).resolve().parents[1]
 
+_INSTALLED = ("__pycache__", "node_modules")
 _CHANGES = {
     "code": "Its notebook has changed.",
     "parameters": "Its parameters have changed.",
@@ -100,45 +101,52 @@ class Inputs:
             case "pin" if which in self.site.pins:
                 return hash_of(self.site.pins[which].table())
             case "file" if path.is_dir():
-                return _of_files(self._under(which))
+                return hash_of(
+                    {name: self._of_own(f"{which}/{name}") for name in self._under(which)}
+                )
             case "outside" if path.is_dir():
-                return _of_files(_walk(path))
+                return _of_folder(path)
             case "file" | "outside":
                 return _of_file(path)
             case "names":
-                return hash_of(sorted({name.partition("/")[0] for name, _ in self._under(which)}))
+                return hash_of(sorted({name.partition("/")[0] for name in self._under(which)}))
             case "glob":
                 from digsite.trees.globs import matcher
 
                 matches = matcher(which)
-                return _of_files(f for f in self._working if f[0] == which or matches(f[0]))
+                names = (name for name in self._working if name == which or matches(name))
+                return hash_of({name: self._of_own(name) for name in names})
             case "digsite":
-                return _of_files(_walk(PACKAGE))
+                return _of_folder(PACKAGE)
         return MISSING
 
-    @cached_property
-    def _working(self) -> list[tuple[str, Path]]:
-        return list(working_files(self.site))
+    def hold(self, name: str) -> None:
+        """Fix the list of working files, and the hash of this one, at what they are now."""
+        if self._working:
+            self._of_own(name)
 
-    def _under(self, folder: str) -> Iterator[tuple[str, Path]]:
+    def _of_own(self, name: str) -> str:
+        return self.shared(f"file:{name}")
+
+    @cached_property
+    def _working(self) -> list[str]:
+        return [name for name, _ in working_files(self.site)]
+
+    def _under(self, folder: str) -> Iterator[str]:
         """Hidden files are left out, since editors and systems leave them lying about."""
         prefix = "" if folder == "." else f"{folder}/"
-        for name, path in self._working:
-            if name.startswith(prefix) and "/." not in "/" + (rest := name[len(prefix) :]):
-                yield rest, path
+        for name in self._working:
+            if name.startswith(prefix) and "/." not in "/" + (rest := name.removeprefix(prefix)):
+                yield rest
 
 
-def _walk(folder: Path) -> Iterator[tuple[str, Path]]:
+def _of_folder(folder: Path) -> str:
+    hashes = {}
     for parent, folders, files in os.walk(folder):
-        skipped = ("__pycache__", "node_modules")
-        folders[:] = [name for name in folders if name[0] != "." and name not in skipped]
-        for name in files:
-            if name[0] != ".":
-                yield os.path.join(parent, name).removeprefix(str(folder)), Path(parent, name)
-
-
-def _of_files(files: Iterable[tuple[str, Path]]) -> str:
-    return hash_of({name: _of_file(path) for name, path in files})
+        folders[:] = [name for name in folders if name[0] != "." and name not in _INSTALLED]
+        for path in (Path(parent, name) for name in files if name[0] != "."):
+            hashes[str(path).removeprefix(str(folder))] = _of_file(path)
+    return hash_of(hashes)
 
 
 def _of_file(path: Path) -> str:

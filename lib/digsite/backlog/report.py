@@ -18,8 +18,12 @@ from digsite.claims.records import Record
 from digsite.config.site import Site
 
 _LINKS = 5
-# What Markdown, a template engine or a mathematics plug-in could take for its own.
-_MARKUP = re.compile(r"[\\`*\[\]<>|$~{}&]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|#$")
+# What Markdown, a template engine or a mathematics plug-in could take for its own. Code stays
+# code only where none of them, and no table, would look inside it.
+_MARKUP = re.compile(
+    r"(?P<code>(?<!`)`(?! )[^`|{}<$\\]++`(?!`))"
+    r"|[\\`*\[\]<>|$~{}&]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|#$"
+)
 _NUMBERED = re.compile(r"^(\d+)([.)](?: |$))")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "{": "&#123;", "}": "&#125;"}
 
@@ -45,9 +49,9 @@ def markdown(backlog: Backlog) -> str:
 
 
 def text(raw: object) -> str:
-    """Users' text as one line of Markdown that shows exactly that text."""
+    """Users' text as one line of Markdown that shows just that text, with `code` as code."""
     line = " ".join("".join(c if c.isprintable() else " " for c in str(raw)).split())
-    escaped = _MARKUP.sub(lambda found: _ENTITIES.get(found[0], f"\\{found[0]}"), line)
+    escaped = _MARKUP.sub(lambda m: m["code"] or _ENTITIES.get(m[0], f"\\{m[0]}"), line)
     return _NUMBERED.sub(r"\1\\\2", escaped)
 
 
@@ -130,12 +134,13 @@ def _link(evidence: Record) -> str:
     if evidence["pin"] == ".":
         address = f"../{quote(evidence['path'])}{address.removeprefix(evidence['path'])}"
     elif not address.startswith(("https://", "http://")):
-        return text(address)
+        local = f"{short(evidence['revision'])}:{place(evidence)}"
+        return text(address if evidence["origin"] == "release" else local)
     return f"[{text(place(evidence))}]({quote(address, safe='/:#?=%&@+,~')})"
 
 
 def _revisions(pins: Iterable[tuple[str, str]]) -> str:
-    return ", ".join(f"{name}@{short(revision)}" for name, revision in pins)
+    return ", ".join(f"{name}@{revision}" for name, revision in pins)
 
 
 def _unchecked(backlog: Backlog) -> Iterator[str]:

@@ -74,7 +74,10 @@ class Items:
         return lines
 
     def _notes(self, item: Item) -> list[str]:
-        return [*item.reasons, *([] if item.obstacle else item.outdated)]
+        notes = [*item.reasons, *([] if item.obstacle else item.outdated)]
+        if item.status == "error" and item.executed:
+            notes.append(f"Its outputs are in {item.executed.relative_to(self.site.root)}.")
+        return notes
 
     def _totals(self) -> str:
         statuses = counts(item.status for item in self.items)

@@ -40,7 +40,7 @@ def unchecked(gate: Gate) -> list[Gap]:
     gaps = [Gap(kind, item.id, text) for item in gate.items for kind, text in _of_item(item)]
     for document in gate.documents:
         if not document.items:
-            gaps.append(Gap("unreviewed", document.name, "Its text."))
+            gaps.append(Gap("unreviewed", document.name, "The document as a whole."))
         gaps += [
             Gap("unreviewed", diagram.name, f"The diagram at line {diagram.line}.")
             for diagram in document.diagrams

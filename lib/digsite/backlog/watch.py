@@ -11,6 +11,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -58,6 +59,7 @@ class Watch:
         self._site = site = Site.load(Path(root))
         self._log = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         self._inputs = Inputs(site)
+        self._own_module = cache(self._own)
         self._seen: set[str] = set()
         self._thread = threading.local()
         apart = [site.outputs, site.backlog, site.root / FILE, cache_dir(), PACKAGE]
@@ -133,7 +135,10 @@ class Watch:
         # To show a syntax error, Python tries to open names such as <string>.
         if not own or own.endswith(">") or (self._site.root / own).is_dir():
             return
-        if not self._called_by(_BOOKKEEPERS):
+        if self._called_by(_BOOKKEEPERS):
+            # The pin "." is copied now, and asked about later.
+            self._inputs.hold(own)
+        else:
             self._note(f"file:{own}")
 
     def _listed(self, path: object) -> None:
@@ -162,7 +167,7 @@ class Watch:
         """The modules between the event and the author's code that led to it."""
         frame: FrameType | None = sys._getframe()
         while frame and (module := str(frame.f_globals.get("__name__"))) != "__main__":
-            if self._own(frame.f_globals.get("__file__")):
+            if self._own_module(frame.f_globals.get("__file__")):
                 return
             if not module.startswith((__name__, "digsite.backlog.engine")):
                 yield module
