@@ -7,12 +7,13 @@ anything else from its image or its text.
 import base64
 import json
 import mimetypes
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from digsite.claims import records
 from digsite.config.files import read_text
@@ -88,13 +89,14 @@ class Essayist:
             unquote(address.removeprefix("attachment:")), {}
         ).items():
             return parts.image(kind, _text(content), text)
-        path, kind = self._local(address), mimetypes.guess_type(address)[0] or ""
-        if kind.startswith("image/") and path.is_relative_to(self.root) and path.is_file():
+        path = self._local(address)
+        kind = mimetypes.types_map.get(path.suffix.lower(), "")
+        if "image" in kind and os.path.isfile(path) and path.resolve().is_relative_to(self.root):
             return parts.image(kind, base64.b64encode(path.read_bytes()).decode(), text)
         return None
 
     def _local(self, address: str) -> Path:
-        return (self.folder / unquote(urlsplit(address).path)).resolve()
+        return Path(os.path.normpath(self.folder / unquote(address.partition("#")[0])))
 
 
 def _with_code(shown: list[View], code: list[View]) -> list[View]:

@@ -80,7 +80,7 @@ def publish(format: Format = "html", *, site: Where = None) -> Published:
 
 def _pages(backlog: Backlog, redactor: Redactor) -> Iterator[Page]:
     root = backlog.site.root
-    places = {(root / item.row.notebook).resolve(): name_of(item) for item in backlog.items[::-1]}
+    places = {root / item.row.notebook: name_of(item) for item in backlog.items[::-1]}
     stories = [Story(item, places) for item in backlog]
     yield front.front(backlog)
     yield review.review(backlog.gate)

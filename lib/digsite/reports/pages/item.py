@@ -72,9 +72,9 @@ class Story:
             return view | {"anchor": _anchor(record)}
         return view
 
-    def _conclusion(self) -> View:
+    def _conclusion(self, *blocks: View | None) -> View:
         """From the receipt, since a notebook cannot know that it has been reopened or outdated."""
-        return parts.card(backlog.outcome(self.item, ""), parts.sentence(self.item.summary))
+        return verdicts.concluded(backlog.outcome(self.item, ""), self.item.summary, *blocks)
 
     def _answer(self) -> View | None:
         item = self.item
@@ -87,13 +87,8 @@ class Story:
             ]
             for claim in item.claims
         ]
-        title = "The answer" if backlog.is_sound(item) else "An earlier answer"
-        return parts.card(
-            backlog.outcome(item, ""),
-            title if item.summary else "No answer yet",
-            parts.paragraph(parts.sentence(item.summary)) if item.summary else None,
-            parts.table(["Verdict", "Claim"], rows) if rows else None,
-        ) | {"anchor": "answer"}
+        claims = parts.table(["Verdict", "Claim"], rows) if rows else None
+        return self._conclusion(claims) | {"anchor": "answer"}
 
     def _unquoted(self) -> Iterator[View]:
         """The claims on record that the essay does not show."""

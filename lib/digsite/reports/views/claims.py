@@ -8,7 +8,7 @@ from digsite.reports import parts
 from digsite.reports.marks import mark
 from digsite.reports.parts import Inline, View
 from digsite.reports.views import data, spans, trees, view_of
-from digsite.reports.views.verdicts import controlled, values
+from digsite.reports.views.verdicts import concluded, controlled, values
 from digsite.trees.diff import Change
 
 if TYPE_CHECKING:
@@ -61,9 +61,9 @@ def conclusion(conclusion: "Conclusion") -> View:
         )
         for claim in conclusion.differing
     ]
-    return parts.card(
+    return concluded(
         mark(conclusion.disposition, conclusion.label),
-        parts.sentence(conclusion.summary),
+        conclusion.summary,
         *doubts,
         parts.note(f"{conclusion.item} rests on {count(len(conclusion.claims), 'claim')}."),
     )

@@ -31,6 +31,12 @@ def controlled(control: Mapping[str, Any] | None) -> Inline:
     return outcome if control["flipped"] else [mark("uncontrolled"), " ", outcome]
 
 
+def concluded(outcome: Inline, summary: str, *blocks: View | None) -> View:
+    """The badge is kept from the summary, which is true even where the disposition is `refuted`."""
+    said = parts.paragraph(parts.sentence(summary)) if summary else None
+    return parts.card("", [parts.styled("soft", "Disposition: "), outcome], said, *blocks)
+
+
 def recorded(claim: Record) -> View:
     """A claim from its receipt, which has permalinks but no source."""
     decided = claim["control"] or claim["verdict"] != "unknown"
