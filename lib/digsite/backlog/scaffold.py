@@ -104,12 +104,14 @@ def _ignore_outputs(path: Path) -> None:
 
 def _starter(title: str, parameters: Mapping[str, object]) -> str:
     """A notebook that runs as it is, and leaves its item open."""
-    from nbformat import v4, writes
+    from nbformat import writes
+    from nbformat.v4 import new_code_cell as code
+    from nbformat.v4 import new_markdown_cell as prose
+    from nbformat.v4 import new_notebook
 
-    prose, code = v4.new_markdown_cell, v4.new_code_cell
     heading = re.sub(r"(`[^`]*`)|[\\<&$*\[]", lambda found: found[1] or "\\" + found[0], title)
     defaults = "\n".join(f"{name} = {_literal(value)}" for name, value in parameters.items())
-    notebook = v4.new_notebook()
+    notebook = new_notebook()
     notebook.metadata.kernelspec = {
         "display_name": "Python 3",
         "language": "python",

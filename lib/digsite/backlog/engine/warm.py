@@ -9,7 +9,6 @@ import importlib
 import json
 import os
 import select
-import signal
 import socket
 import sys
 import tempfile
@@ -24,11 +23,16 @@ import psutil
 
 from digsite.backlog.engine import keeper
 
-# With ipykernel, the modules that it and IPython would import while a kernel starts.
-_KERNEL_MODULES = (
-    "ipykernel.kernelapp",
+# What each kernel would import as it starts. One that another version lacks costs only time.
+_IMPORTED_LATE = (
     "ipykernel.debugger",
-    "digsite.backlog.engine.inside",
+    "IPython.core.completerlib",
+    "IPython.core.debugger",
+    "IPython.core.logger",
+    "IPython.core.oinspect",
+    "IPython.extensions.storemagic",
+    "importlib.readers",
+    "tornado.platform.asyncio",
 )
 
 
@@ -49,8 +53,11 @@ def main() -> None:
 
 def _warm_up(preload: list[str]) -> dict[str, object]:
     try:
-        for name in (*_KERNEL_MODULES, *preload):
+        for name in (f"{__package__}.inside", *preload):
             importlib.import_module(name)
+        for name in _IMPORTED_LATE:
+            with suppress(ModuleNotFoundError):
+                importlib.import_module(name)
     except Exception as error:
         return {"error": f"importing {name} raised {type(error).__name__}: {error}"}
     packages = {name.partition(".")[0] for name in sys.modules} - sys.stdlib_module_names
@@ -59,8 +66,8 @@ def _warm_up(preload: list[str]) -> dict[str, object]:
 
 
 def _serve(line: socket.socket, caller: int) -> None:
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while os.getppid() == caller:
+        _reap(os.WNOHANG)
         if not select.select([line], [], [], keeper.POLL_SECONDS)[0]:
             continue
         request, pipes, _, _ = socket.recv_fds(line, 1, 2)
@@ -70,7 +77,14 @@ def _serve(line: socket.socket, caller: int) -> None:
             _fork(partial(_become_keeper, line, pipes))
         for pipe in pipes:
             os.close(pipe)
-    os.wait()  # With SIGCHLD ignored, this ends in an OSError once every keeper has gone.
+    _reap(0)
+
+
+def _reap(options: int) -> None:
+    """Collect the keepers, so that their time and memory count towards the command's."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, options)[0]:
+            pass
 
 
 def _fork(life: Callable[[], None]) -> int:
@@ -88,7 +102,6 @@ def _fork(life: Callable[[], None]) -> int:
 
 def _become_keeper(line: socket.socket, pipes: list[int]) -> None:
     line.close()
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     for target, pipe in enumerate(pipes):
         os.dup2(pipe, target)
         os.close(pipe)
