@@ -36,8 +36,8 @@ def open_tree(
 ) -> Tree:
     """A pin (`NAME` or `NAME@REV`), the site's own files (`.`), or any repository or release."""
     spec = os.fspath(source)
-    if not rev and (tree := (_standing_in.get() or {}).get(spec)):
-        return tree
+    if not rev and spec in (trees := _standing_in.get() or {}):
+        return trees[spec]
     if spec == "." and not rev:
         return Tree(Snapshot.of(".", WorkingFiles(site or Site.find()).revision()))
     name, at, written = spec.partition("@")

@@ -28,9 +28,9 @@ class Shelf:
     @contextmanager
     def using(self, pack: Pack) -> Iterator[None]:
         """Discard the pack if it turns out damaged. The caller then finds its work undone."""
+        with suppress(OSError):
+            os.utime(pack.folder)
         try:
-            with suppress(PermissionError):
-                os.utime(pack.folder)
             yield
         except (OSError, ValueError):
             self._discard(pack.folder)
