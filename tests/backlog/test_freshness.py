@@ -132,6 +132,15 @@ def test_a_second_run_runs_nothing(site):
     assert all(each["cached"] for each in site.run().as_json()["items"])
 
 
+@pytest.mark.parametrize("arguments", [["--help"], ["status"], ["run"], ["run", "--json"]])
+def test_with_nothing_to_run_nothing_heavy_is_imported(site, arguments):
+    lines = site.command(*arguments, PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()
+    imported = {line.split("|")[-1].strip().partition(".")[0] for line in lines}
+    assert "typer" in imported
+    heavy = {"pandas", "git", "IPython", "ipykernel", "nbformat", "papermill", "jinja2", "rich"}
+    assert not imported & heavy
+
+
 def test_both_engines_see_the_same_inputs(site):
     before = site.tracked()
     site.command("run", "--force", "module", "listing", "plain", DIGSITE_ENGINE="stock")

@@ -46,6 +46,9 @@ def site(tmp_path_factory):
     site.add("loose", loose, conclude("unverifiable", HOSTILE), title=HOSTILE, severity="medium")
     site.add("blind", claim("blind", "digsite.present(tree.file('gone.py'))"))
     site.add("imported", notebook="")
+    site.add(
+        "read", conclude(options=f", reviewed='{digest(chapter())}'"), target="course/passing.md"
+    )
     site.result = site.run()
     return site
 
@@ -85,6 +88,7 @@ def test_what_was_not_checked_comes_from_the_receipts(site):
         ("open", "blind"),
         ("unknown", "blind"),
         ("uncontrolled", "loose"),
+        ("unclaimed", "read"),
         ("unverifiable", "loose"),
         ("unreviewed", "course/failing.md"),
         ("unreviewed", "course/failing.md#4"),

@@ -109,16 +109,6 @@ def test_any_order_of_subsets_elsewhere_under_either_engine_gives_the_same_files
     assert clone.tracked() == site.tracked()
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["status"], ["run"], ["run", "--json"]])
-def test_with_nothing_to_run_nothing_heavy_is_imported(site, arguments):
-    site.run()
-    lines = site.command(*arguments, PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()
-    imported = {line.split("|")[-1].strip().partition(".")[0] for line in lines}
-    assert "typer" in imported
-    heavy = {"pandas", "git", "IPython", "ipykernel", "nbformat", "papermill", "jinja2", "rich"}
-    assert not imported & heavy
-
-
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [(["setled"], "Did you mean settled?"), (["Z*"], "no item 'Z*'"), (["-j", "0"], "1 or more")],

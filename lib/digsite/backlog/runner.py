@@ -28,12 +28,13 @@ def run(
     if jobs is not None and jobs < 1:
         raise InputError(f"Cannot run notebooks {jobs} at a time. Ask for 1 or more.")
     site = site_at(site)
-    chosen = load_items(site, select(table.read(site), items))
+    rows = select(table.read(site), items)
     record.sweep(site)
     if at is not None:
         from digsite.backlog.elsewhere import run_at
 
-        return run_at(site, chosen, at, jobs, named=bool(items))
+        return run_at(site, load_items(site, rows, local=False), at, jobs, named=bool(items))
+    chosen = load_items(site, rows)
     branches = Branches(site)
     due = [item for item in chosen if _is_due(item, branches, force)]
     try:

@@ -15,6 +15,7 @@ HEADINGS = {
     "out-of-date": "Out of date",
     "unknown": "Claims that could not be decided",
     "uncontrolled": "Claims that no control has flipped",
+    "unclaimed": "Concluded from reading alone, with no claim",
     "unverifiable": "Concluded as unverifiable",
     "release": "Checked in a published release, not in its repository",
     "unreviewed": "Documents and diagrams that no item reviews",
@@ -62,6 +63,8 @@ def _of_item(item: Item) -> Iterator[tuple[str, str]]:
         yield "error", item.receipt.failure
     elif item.disposition == "unverifiable":
         yield "unverifiable", item.summary
+    elif not item.claims:
+        yield "unclaimed", item.title
     for claim in item.claims:
         if claim["verdict"] == "unknown":
             yield "unknown", f"{claim['text']} ({claim['reason']})"

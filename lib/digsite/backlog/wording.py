@@ -17,7 +17,7 @@ def tally(claims: Sequence[Record]) -> str:
     found = Counter(claim["verdict"] for claim in claims)
     words = {"holds": "holds" if found["holds"] == 1 else "hold"}
     verdicts = (each for each in ("holds", "refuted", "unknown") if found[each])
-    return ", ".join(f"{found[each]} {words.get(each, each)}" for each in verdicts)
+    return ", ".join(f"{found[each]:,} {words.get(each, each)}" for each in verdicts)
 
 
 def short(revision: str) -> str:
