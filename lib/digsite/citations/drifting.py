@@ -1,0 +1,268 @@
+"""`drift`: where each citation's text is at another revision, and rewriting those that are safe."""
+
+import difflib
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+
+from digsite.citations import facts, fixing, patterns
+from digsite.citations.auditing import Citation, as_citation, documents_of, tally
+from digsite.citations.checking import Checked, Checker, check_all
+from digsite.citations.fixing import Fix, Move
+from digsite.citations.following import Fate, Followed, Follower, Place
+from digsite.citations.layout import Layout
+from digsite.citations.ledger import Ledgers
+from digsite.citations.repositories import Repositories
+from digsite.citations.saved import Documents
+from digsite.citations.targets import Target
+from digsite.citations.verdicts import spell
+from digsite.config.cache import cache_dir
+from digsite.config.site import Site
+from digsite.errors import CouldNotLook, InputError, count, some
+from digsite.trees import Span, Spans, Tree
+
+if TYPE_CHECKING:
+    import pandas
+
+_DIFF_LINES = 30
+
+
+class Drifted(NamedTuple):
+    """A citation as `audit` found it, and what has become of what it cites."""
+
+    citation: Citation
+    fate: Fate
+    to: Place | None
+    reason: str
+    #: How the cited lines were edited.
+    diff: str
+    #: Whether `--fix` can carry it over to the new revision.
+    fixable: bool
+
+    def as_json(self) -> dict[str, Any]:
+        cited = self.citation._asdict()
+        own = {
+            key: cited[key] for key in ("doc", "line", "text", "path", "start", "end", "verdict")
+        }
+        return own | {
+            "fate": self.fate,
+            "to": self.to and self.to._asdict(),
+            "reason": self.reason,
+            "diff": self.diff,
+            "fixable": self.fixable,
+        }
+
+    def __str__(self) -> str:
+        cited, to = self.citation, ""
+        if self.to and self.fate != "same":
+            lines = f":{spell(self.to.start, self.to.end or 0)}" if self.to.start else ""
+            to = f" -> {self.to.path * (self.to.path != cited.path or not lines)}{lines}"
+        head = f"{cited.doc}:{cited.line}: {self.fate}: {cited.where}{to}"
+        shown = [f"{head}: {self.reason}" if self.reason else head]
+        return "\n".join(shown + [f"    {line}" for line in self.diff.splitlines()])
+
+
+@dataclass(frozen=True, repr=False)
+class Drift:
+    pin: str
+    #: The revision that the citations were followed to.
+    to: str
+    documents: tuple[str, ...]
+    citations: tuple[Drifted, ...]
+    #: How many citations are of other repositories, or of none that could be told.
+    others: int
+    #: The documents that were rewritten; None if no fix was asked for.
+    rewritten: tuple[str, ...] | None = None
+    ledgers: tuple[str, ...] = ()
+    #: Whether its text lists the citations that are the `same` too.
+    everything: bool = False
+
+    def __iter__(self) -> Iterator[Drifted]:
+        return iter(self.citations)
+
+    def __len__(self) -> int:
+        return len(self.citations)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        found = Counter(each.fate for each in self)
+        return {fate: found[fate] for fate in get_args(Fate)}
+
+    @property
+    def left(self) -> list[Drifted]:
+        """The citations that need a person."""
+        return [each for each in self if not each.fixable]
+
+    @property
+    def exit_status(self) -> int:
+        stale = self.rewritten is None and self.counts["moved"] > 0
+        return int(stale or any(each.citation.verdict != "unchecked" for each in self.left))
+
+    @property
+    def summary(self) -> str:
+        said = f"{count(len(self), 'citation')} in {count(len(self.documents), 'document')}"
+        said += f", at {self.to[:12]}: {tally(self.counts)}."
+        if unsound := sum(each.citation.verdict != "ok" for each in self):
+            said += f" Of the ambiguous, {unsound:,} did not pass the audit and were not followed."
+        if self.others:
+            said += f" Not of {self.pin}, and left out: {self.others:,}."
+        if self.rewritten is not None:
+            said += f"\nRewrote {count(len(self.rewritten), 'document')}."
+            said += f" Left for you: {count(len(self.left), 'citation')}." * bool(self.left)
+            said += f" Commit {some(self.ledgers)} with the documents." * bool(self.ledgers)
+        return said
+
+    def __repr__(self) -> str:
+        shown = (
+            each for each in self if self.everything or each.fate != "same" or not each.fixable
+        )
+        return "\n".join([*map(str, shown), self.summary])
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "pin": self.pin,
+            "to": self.to,
+            "documents": list(self.documents),
+            "counts": self.counts,
+            "others": self.others,
+            "rewritten": list(self.rewritten or ()),
+            "citations": [each.as_json() for each in self],
+        }
+
+    def frame(self) -> "pandas.DataFrame":
+        import pandas
+
+        places = [f"to_{name}" for name in Place._fields]
+        rows = [each.as_json() | dict(zip(places, each.to or (), strict=False)) for each in self]
+        columns = ["doc", "line", "text", "path", "start", "end", "fate", *places, "reason"]
+        numbers = dict.fromkeys(("start", "end", *places[1:]), "Int64")
+        return pandas.DataFrame(rows, columns=columns).astype(numbers)
+
+
+def drift(
+    *paths: Documents,
+    to: str | Tree,
+    pin: str | Tree | None = None,
+    fix: bool = False,
+    site: Site | None = None,
+) -> Drift:
+    """Follow the citations of a pin to another revision of it, and on request rewrite them."""
+    site = site or Site.enclosing()
+    if fix and any(isinstance(each, Tree | Span | Spans) for each in paths):
+        raise InputError("The documents of a tree cannot be rewritten. Give their paths on disk.")
+    if isinstance(to, str) and site and to.partition("@")[0] in site.pins and "@" in to:
+        pin, to = pin or to.partition("@")[0], to.partition("@")[2]
+    with _exclusively() if fix else nullcontext():
+        documents, ledgers = documents_of(paths, site), Ledgers()
+        repositories = Repositories(
+            pin or (to.pin if isinstance(to, Tree) and site and to.pin in site.pins else None), site
+        )
+        audited = check_all(documents, repositories, ledgers)
+        pinned = (repositories.chosen or _only_pin(audited)).tree
+        new = Layout(to.whole if isinstance(to, Tree) else pinned.at(to))
+        if fix and new.tree.edits:
+            raise InputError("An edited tree has no revision to record. Fix to a revision.")
+        tag = to if isinstance(to, str) and to in new.tree.revision.repo.refs("refs/tags") else ""
+        trail = _Trail(new)
+        fixes, others = [], 0
+        for checker, checked in audited:
+            ours = [
+                c for c in checked if c.target.layout and c.target.layout.tree.pin == pinned.pin
+            ]
+            others += len(checked) - len(ours)
+            fixes.append(Fix(checker.saved, new, tag, trail.follow(ours)))
+        books = fixing.save(fixes, ledgers) if fix else []
+    return Drift(
+        pinned.pin,
+        new.tree.revision.name,
+        tuple(saved.name for saved in documents),
+        tuple(found for each in fixes for found in _drifted(each)),
+        others,
+        tuple(each.saved.name for each in fixes if each.text != each.saved.text) if fix else None,
+        tuple(map(os.path.relpath, books)),
+    )
+
+
+def _exclusively() -> AbstractContextManager[Any]:
+    """Two fixes at once would each write a ledger that lacks the other's rows."""
+    from filelock import FileLock
+
+    return FileLock(cache_dir() / "fix.lock")
+
+
+def _only_pin(audited: list[tuple[Checker, list[Checked]]]) -> Layout:
+    homes = {checker.home for checker, _ in audited if isinstance(checker.home, Layout)}
+    if len(homes) != 1:
+        raise InputError("The site has several pins. Say which one to follow with --pin NAME.")
+    return homes.pop()
+
+
+class _Trail:
+    """Follows citations to one revision, each from its own."""
+
+    def __init__(self, new: Layout) -> None:
+        self._new = new
+        self._followers: dict[Layout, Follower] = {}
+
+    def follow(self, checked: list[Checked]) -> list[Move]:
+        for old in {each.target.layout for each in checked if each.target.layout}:
+            follower = self._followers.setdefault(old, Follower(old, self._new))
+            follower.load(
+                c.target.path or "" for c in checked if c.cited and c.target.layout is old
+            )
+        return [Move(each, self._one(each)) for each in checked]
+
+    def _one(self, checked: Checked) -> Followed:
+        mention, cited, target, finding = checked
+        if finding.verdict != "ok" or not target.layout or target.path is None:
+            return Followed("ambiguous", reason=f"{finding.verdict} at the pin: {finding.reason}")
+        if target.members is not None:
+            return self._pattern(checked)
+        place = Place(target.path, cited.start, cited.end) if cited else Place(target.path)
+        followed = self._followers[target.layout].follow(place)
+        if mention.facts and followed.to and not cited:
+            return _restated(checked, Target(self._new, followed.to.path), followed)
+        return followed
+
+    def _pattern(self, checked: Checked) -> Followed:
+        path = checked.target.path or ""
+        members = patterns.members(self._new, path)
+        if isinstance(members, str):
+            return Followed("gone", reason=f"nothing matches {members}")
+        now = Target(self._new, path, members=members)
+        return _restated(checked, now, Followed("same", Place(path)))
+
+
+def _restated(checked: Checked, now: Target, followed: Followed) -> Followed:
+    """What became of a path, unless what is stated of it is true no longer."""
+    for fact in checked.mention.facts:
+        with suppress(CouldNotLook):
+            if reason := facts.outdated(fact, checked.target, now):
+                return Followed("changed", followed.to, reason)
+    return followed
+
+
+def _drifted(fix: Fix) -> Iterator[Drifted]:
+    for move in fix.moves:
+        citation, (fate, to, reason) = as_citation(fix.saved, move.checked), move.followed
+        fixable = move.unit in fix.carried
+        if move.to and not fixable:
+            reason = "it shares its path or its link with lines that went another way"
+        if fix.saved.wants(citation.line):
+            yield Drifted(citation, fate, to, reason, _diff(move, fix.new), fixable)
+
+
+def _diff(move: Move, new: Layout) -> str:
+    (_, cited, target, _), (fate, to, _) = move
+    if fate not in ("changed", "gone") or not (cited and target.layout and target.path):
+        return ""
+    before = target.layout.code(target.path).lines[cited.start - 1 : cited.end]
+    after = new.code(to.path).lines[to.start - 1 : to.end] if to and to.start else []
+    lines = [line for line in difflib.unified_diff(before, after, n=1, lineterm="")][3:]
+    more = [f"... and {count(len(lines) - _DIFF_LINES, 'more line')}"] * (len(lines) > _DIFF_LINES)
+    return "\n".join(
+        ["..." if line.startswith("@@") else line[:200] for line in lines[:_DIFF_LINES]] + more
+    )

@@ -1,0 +1,152 @@
+"""Checking a stated size, name or version against the tree."""
+
+import json
+import re
+import tomllib
+from collections import Counter
+from contextlib import suppress
+from posixpath import basename, dirname, splitext
+from typing import Any, NamedTuple
+
+from digsite.citations.layout import UNDERSTOOD, Layout
+from digsite.citations.mentions import Fact
+from digsite.citations.targets import Target
+from digsite.citations.verdicts import Finding
+from digsite.errors import CouldNotLook, count
+
+#: How far a number that is marked as rough may be from the truth.
+ROUGHLY = 0.25
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml")
+_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|spec|e2e)/|[._](?:test|spec|e2e)\.|/test_[^/]*$")
+_NOT_CODE = {
+    "",
+    ".md",
+    ".mdx",
+    ".txt",
+    ".rst",
+    ".json",
+    ".jsonl",
+    ".yml",
+    ".yaml",
+    ".toml",
+    ".lock",
+}
+
+
+class Trial(NamedTuple):
+    fact: Fact
+    #: The ways of reading the statement that make it true, such as counting only code.
+    readings: set[str]
+    #: What the tree says, for each way of reading it.
+    truth: dict[str, Any]
+    #: Whether it is false however it is read.
+    refuted: bool
+
+    def correction(self, reading: str) -> str:
+        kind, value, truth = self.fact.kind, self.fact.value, self.truth.get(reading, 0)
+        if kind in ("name", "version"):
+            return f"its {kind} is {truth}, not {value}"
+        return f"it has {count(truth, kind[:-1])}, not {value}"
+
+
+def try_out(fact: Fact, target: Target) -> Trial:
+    layout, path = target.layout, target.path
+    assert layout and path is not None
+    if fact.kind in ("name", "version"):
+        value = _manifest(layout, path).get(fact.kind)
+        if not isinstance(value, str):
+            raise CouldNotLook(f"there is no manifest with a {fact.kind} there")
+        right = fact.value.removeprefix("v" * (fact.kind == "version")) == value
+        # A column of names may hold short ones, and only its other rows can say so.
+        plain = fact.kind == "version" or fact.value.startswith("@")
+        return Trial(fact, {""} if right else set(), {"": value}, plain and not right)
+    stated = int(fact.value.replace(",", ""))
+    if path in layout.files and fact.kind == "lines":
+        code = layout.code(path)
+        # `wc -l` counts line feeds, and splitting at them gives one more.
+        truth = {"": code.count, "wc": code.text.count("\n"), "split": code.text.count("\n") + 1}
+        certain = not fact.column or not re.search(
+            r"(?i)sloc|\w+ (?:lines|loc)|.行[数數]", fact.column[1]
+        )
+    else:
+        truth = _totals(fact, layout, target.members or layout.under(path) or [path], path)
+        only = len(set(truth.values()) - {0}) == 1 and not _is_qualified(fact)
+        certain = only or stated > truth[""] * (1 + ROUGHLY * fact.rough)
+    slack = ROUGHLY if fact.rough else 0
+    readings = {name for name, value in truth.items() if abs(stated - value) <= slack * value}
+    return Trial(fact, readings, truth, certain and not readings)
+
+
+def outdated(fact: Fact, before: Target, after: Target) -> str:
+    """What is now wrong with a statement that was true, if anything is."""
+    was, now = try_out(fact, before).readings, try_out(fact, after)
+    return now.correction(min(was)) if was and not was & now.readings else ""
+
+
+def _is_qualified(fact: Fact) -> bool:
+    plain = (
+        r"(?i)(?:total )?(?:lines|files|line count|file count|loc)|总?(?:行|文件|檔案)[数數]?量?"
+    )
+    return bool(fact.column and not re.fullmatch(plain, fact.column[1]))
+
+
+def _totals(fact: Fact, layout: Layout, paths: list[str], folder: str) -> dict[str, int]:
+    """A folder's size under each usual way of saying what counts."""
+    sizes = dict.fromkeys(paths, 1)
+    if fact.kind == "lines":
+        layout.tree.load(paths)
+        sizes = {path: layout.tree.file(path).line_count for path in paths}
+    totals = Counter({"tests": 0, "tests code": 0})
+    for path, size in sizes.items():
+        inner, suffix = path[len(folder) :], splitext(path)[1]
+        places = ["", "tests" if _TEST.search(inner) else "not tests"]
+        places += ["src"] * any(f"/{name}/" in inner for name in UNDERSTOOD)
+        places += ["top"] * (dirname(path) == folder)
+        kinds = ["", *(["code", suffix, suffix[:3]] if suffix not in _NOT_CODE else [])]
+        for reading in {f"{place} {kind}".strip() for place in places for kind in kinds}:
+            totals[reading] += size
+    return dict(totals)
+
+
+def _manifest(layout: Layout, path: str) -> dict[str, Any]:
+    paths = [path] if basename(path) in _MANIFESTS else [f"{path}/{name}" for name in _MANIFESTS]
+    for each in filter(layout.files.__contains__, (each.lstrip("/") for each in paths)):
+        with suppress(ValueError):
+            text = layout.code(each).text.removeprefix("\ufeff")
+            data = json.loads(text) if each.endswith(".json") else tomllib.loads(text)
+            if isinstance(data, dict) and not each.endswith(".json"):
+                data = (
+                    data.get("project") or data.get("package") or data.get("tool", {}).get("poetry")
+                )
+            if isinstance(data, dict):
+                return data
+    return {}
+
+
+class Columns:
+    """How each column of a document's tables is meant, judged by how most of its rows are true."""
+
+    def __init__(self, trials: list[Trial]) -> None:
+        self._rows = Counter(trial.fact.column for trial in trials)
+        self._votes: dict[tuple[int, str] | None, Counter[str]] = {}
+        for trial in trials:
+            self._votes.setdefault(trial.fact.column, Counter()).update(sorted(trial.readings))
+
+    def judge(self, trial: Trial) -> Finding:
+        fact, reading = trial.fact, ""
+        if trial.readings:
+            return Finding("ok", f"the {_NOUNS[fact.kind]} is right")
+        agreed = False
+        if fact.column and (votes := self._votes[fact.column]):
+            [(reading, rows)] = votes.most_common(1)
+            others = self._rows[fact.column] - 1
+            agreed = rows >= (0.9 if _is_qualified(fact) and fact.kind == "files" else 0.5) * others
+        said = trial.correction(reading if agreed else "")
+        if trial.refuted or agreed:
+            return Finding("broken", said)
+        if fact.kind == "name":
+            return Finding("ok", "it exists")
+        return Finding("unchecked", f"{said}, but the number may count only some of them")
+
+
+_NOUNS = {"lines": "line count", "files": "file count", "name": "name", "version": "version"}
