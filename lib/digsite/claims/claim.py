@@ -29,11 +29,14 @@ class Claim:
         check = self.check
         control = None if check.verdict == "unknown" else try_controls(self.question, check, named)
         if control and not control.flipped:
-            outcome = f"it is {control.verdict} too."
-            if control.verdict != "refuted":
-                outcome = "it still holds." if control.verdict == "holds" else control.check.reason
-            reason = f"The control does not flip the verdict ({check.verdict}): {control.text}, "
-            check = replace(check, verdict="unknown", reason=reason + outcome)
+            outcome = {
+                "holds": "it holds too, so that shows nothing.",
+                "refuted": "it is refuted too, so that shows nothing.",
+                "unknown": f"it cannot be judged. {control.check.reason}",
+            }[control.verdict]
+            state = "holds" if check.verdict == "holds" else "is refuted"
+            reason = f"It {state}, but under its control, {control.text}, {outcome}"
+            check = replace(check, verdict="unknown", reason=reason)
         return replace(self, check=check, control=control, at_pin=True)
 
     @property

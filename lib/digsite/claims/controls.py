@@ -1,5 +1,6 @@
 """Controls: showing that a verdict could have been the other one."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -71,14 +72,14 @@ def _try(question: Question, check: Check, named: Named) -> Control:
             result = question.about(*edited).ask()
     except Unavailable:
         raise
+    except DigsiteError as error:
+        result = Check("unknown", str(error))
     except Exception as error:
-        result = Check("unknown", describe(error))
+        # The reason reaches a tracked file, and the message may hold source or a local path.
+        print(f"The control raised {error!r}", file=sys.stderr)
+        result = Check("unknown", f"It raised {type(error).__name__}.")
     flipped = {check.verdict, result.verdict} == {"holds", "refuted"}
     return Control(kind, text, result, flipped, before, after)
-
-
-def describe(error: Exception) -> str:
-    return str(error) if isinstance(error, DigsiteError) else f"{type(error).__name__}: {error}"
 
 
 def _trees(result: object) -> list[Tree]:

@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from digsite.claims.checks import Check, Verdict
-from digsite.claims.controls import describe
 from digsite.claims.evaluation import Question
 from digsite.errors import Unavailable, count
 from digsite.trees import Tree
@@ -103,5 +102,5 @@ def _ask(question: Question, pinned: Tree, tree: Tree) -> Check:
     except Unavailable:
         raise
     except Exception as error:
-        return Check("unknown", describe(error))
+        return Check("unknown", f"{type(error).__name__}: {error}")
     return check
