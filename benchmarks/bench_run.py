@@ -50,7 +50,7 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 
 def benchmarks(bench: Bench) -> Iterator[Row]:
     site = bench.folder()
-    items = _write_site(site, bench.subject)
+    items = write_site(site, bench.subject)
 
     def run(*options: str) -> str:
         return output("digsite", "run", "--json", "--jobs=2", *options, cwd=site, ok=[0])
@@ -83,14 +83,14 @@ def benchmarks(bench: Bench) -> Iterator[Row]:
     yield bench.compare("Run with nothing changed", peer, 30, idle, two_processes, agree=_agree)
 
 
-def _write_site(site: Path, subject: Subject) -> list[str]:
-    """One notebook for each of 24 functions with names of their own, from all over the tree."""
+def write_site(site: Path, subject: Subject, notebooks: int = NOTEBOOKS) -> list[str]:
+    """Each notebook is about one function with a name of its own, from all over the tree."""
     declared = subject.tree().select(SOURCE).grep(r"^export (async )?function [a-z]\w+\(")
     found = [(span.path, span.text.partition("(")[0].split()[-1]) for span in declared]
     times = Counter(name for _, name in found)
     functions = [(path, name) for path, name in found if times[name] == 1]
-    chosen = functions[:: len(functions) // NOTEBOOKS][:NOTEBOOKS]
-    items = [f"Q{number}" for number in range(NOTEBOOKS)]
+    chosen = functions[:: len(functions) // notebooks][:notebooks]
+    items = [f"Q{number}" for number in range(notebooks)]
     (site / "notebooks").mkdir()
     for number, (item, (path, name)) in enumerate(zip(items, chosen, strict=True)):
         words = {"name": name, "path": path, "module": MODULES[number % len(MODULES)]}
