@@ -14,7 +14,7 @@ _HOMES = {
     "ordered": "claims.checks.ordered",
     "every": "claims.checks.every",
     "probe": "claims.probes.probe",
-    "audit": "citations.auditing.audit",
+    "audit": "backlog.auditing.audit",
     "drift": "citations.drifting.drift",
     "init": "backlog.scaffold.init",
     "pin": "backlog.pinning.pin",

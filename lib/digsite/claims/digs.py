@@ -51,6 +51,8 @@ class Conclusion:
 
 
 class Dig:
+    """The claims that one item makes about its pin."""
+
     def __init__(self, item: str, pin: str | Tree) -> None:
         self.item = str(item)
         self._site = Site.enclosing()
