@@ -54,7 +54,7 @@ def init(folder: str | Path, *, example: bool = False) -> Site:
         if not (root / "backlog.csv").exists():
             write_atomically(root / "backlog.csv", table.EMPTY)
     _ignore_outputs(root / ".gitignore")
-    # This comes last, so that an interrupted `init` can simply be run again.
+    # This comes last, so that a folder is a site only once it is whole.
     write_atomically(root / FILE, settings)
     return Site.load(root)
 
@@ -72,7 +72,7 @@ def new(item: str, title: str = "", *, pin: str | None = None, site: Site | None
     typed = row or table.Row(item)
     wanted = {
         "title": typed.title or cells.one_line(title),
-        "pin": chosen_pin(site, typed.pin or pin),
+        "pin": typed.pin or chosen_pin(site, pin),
         "notebook": typed.notebook or f"notebooks/{item}.ipynb",
     }
     if not wanted["title"]:
