@@ -71,6 +71,7 @@ def test_python(python):
     assert get.throws().names == ["KeyError(key)"]
     run = get.calls("subprocess.run", resolve=True)
     assert run.awaited().arguments("check").parsed == [True]
+    assert run.given(check=True)
     assert run.guards().names == ["key is not None", "not rest"]
     assert run.enclosing("handler").one().start == 28
     assert get.calls("second").guards().names == ["key is not None", "rest", "not more"]
@@ -221,11 +222,11 @@ def test_an_unknown_language_blocks_only_where_it_holds_the_text(tree_of, query)
 def test_a_syntax_error_matters_only_where_it_could_hide_a_match(tree_of, query):
     assert not query(tree_of({"a.ts": "let a = = 1\n\n// spawn\nfunction f() { go() }"}))
     with pytest.raises(CouldNotLook, match=r"a\.ts around line 2.*exclude='a\.ts'"):
-        query(tree_of({"a.ts": "go()\nlet a = `open + 'spawn' ("}))
+        query(tree_of({"a.ts": "go()\nlet a = `open + 'spawn()' ("}))
 
 
 def test_an_error_elsewhere_in_a_file_does_not_block_a_narrower_scope(tree_of):
-    tree = tree_of({"a.ts": "function f() { go() }\nfunction g() { go go go }"})
+    tree = tree_of({"a.ts": "function f() { go() }\nfunction g() { go(] }"})
     assert len(tree.symbol("f").calls("go")) == 1
     with pytest.raises(CouldNotLook, match="line 2"):
         tree.calls("go")

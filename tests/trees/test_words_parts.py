@@ -67,6 +67,18 @@ def test_arguments_by_place(ts):
     assert tree.grep(r"\bf\b").arguments(1).names == ["b.c"]
 
 
+def test_calls_are_told_apart_by_what_they_are_given(ts):
+    calls = ts("on('a', stop)\non(\"b\", 1_000, { once: true, signal })\non()").calls("on")
+    for first, options, lines in [
+        (["a"], {}, [1]),
+        ([..., "stop"], {}, [1]),
+        ([...], {}, [1, 2]),
+        (["b", 1000], {"once": True, "signal": ...}, [2]),
+        ([], {"once": False}, []),
+    ]:
+        assert [call.start for call in calls.given(*first, **options)] == lines
+
+
 @pytest.mark.parametrize("word", ["members", "parameters", "arguments"])
 def test_what_has_no_such_parts_is_not_an_empty_answer(ts, word):
     with pytest.raises(CouldNotLook, match=r"a\.ts:1 is not a"):

@@ -45,6 +45,19 @@ def test_imports(ts, code, at_run_time, at_all):
     assert len(tree.imports("node:child_process", types=True)) == at_all
 
 
+@pytest.mark.parametrize(
+    ("head", "found"),
+    [
+        ("import 'm'", 1),
+        ("function f() {\n require('m')\n}", 1),
+        ("/* a/\nimport 'm'\n*/", 0),
+        ("`\nimport 'm'\n`", 0),
+    ],
+)
+def test_the_first_lines_of_a_long_file_are_not_read_out_of_context(ts, head, found):
+    assert len(ts(head + "\nmore()" * 50).imports("m")) == found
+
+
 def test_a_file_is_imported_under_any_relative_spelling(tree_of):
     tree = tree_of(
         {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -54,16 +55,18 @@ class WordsBase(ABC):
         sought: Sought,
         find: Callable[[Source, File], Iterable[Found]],
         files: Iterable[File] | None = None,
+        read: Callable[[File], Source | None] = reading.code_of,
     ) -> Spans:
         """Search the code in this scope, and refuse if an answer could have been missed."""
         spans: list[Span] = []
         for file in self._files(sought.line) if files is None else files:
             if languages.holds_no_code(file.path, file.text) or not sought.may_be_in(file.text):
                 continue
-            if source := reading.code_of(file):
+            if reading.suffix(file) not in languages.CODE:
+                if self._first_inside(file, sought.mentions(file.text)):
+                    raise reading.unknown_language(file)
+            elif re.search(sought.shape, file.text) and (source := read(file)):
                 spans += self._checked(file, source, sought, list(find(source, file)))
-            elif self._first_inside(file, sought.mentions(file.text)):
-                raise reading.unknown_language(file)
             if len(spans) > limits.MATCHES:
                 raise too_many(question)
         return self._answer(spans, question)

@@ -42,22 +42,22 @@ class CodeWords(WordsBase):
         """The run-time imports of these modules, or of any. `types` adds the type-only ones."""
         for module in modules:
             check_name(module, "child_process")
-        telltales = [imports.telltale(module) for module in modules]
-        line = "|".join(telltales) or None
-        mention = "|".join(map(imports.mention, modules)) or r"\b(?:import|require|use)\b"
-        files = dict.fromkeys(f for f in self._files(line) if re.search(mention, f.text))
+        wanted = imports.sought(modules)
+        files = dict.fromkeys(self._files(wanted.line))
         for module in modules:
             if relative := imports.relative(module):
-                files |= dict.fromkeys(
-                    f for f in self._files(relative) if imports.is_near(f.path, module)
-                )
+                near = (f for f in self._files(relative) if imports.is_near(f.path, module))
+                files |= dict.fromkeys(near)
+
+        def read(file: File) -> Source | None:
+            return imports.enough(file.oid, file.path, file.text, modules)
 
         def find(source: Source, file: File) -> Iterator[Found]:
             place = Place(file.path, file.tree.whole.__contains__)
             return imports.imports(source, place, modules, types)
 
         question = f"imports of {_either(modules)}" if modules else "imports"
-        return self._inward(question, Sought(line, mention, quoted=True), find, files)
+        return self._inward(question, wanted, find, files, read)
 
     def calls(self, *names: str, resolve: bool = False) -> Spans:
         """The calls of these dotted names, or all calls. `*.name` is a method of anything.
@@ -65,7 +65,8 @@ class CodeWords(WordsBase):
         With `resolve`, an imported name also counts under the name that its module gives it.
         """
         _check_paths(names, "ctx.commands.register")
-        wanted = sought.names([re.split(r"\.|::", n)[-1] for n in names] if resolve else names)
+        last = [re.split(r"\.|::", name)[-1] for name in names]
+        wanted = sought.names(last) if resolve else sought.callees(names)
         question = f"calls of {_either(names)}" if names else "calls"
         return self._inward(question, wanted, lambda s, _: uses.calls(s, names, resolve=resolve))
 
@@ -153,7 +154,7 @@ class CodeWords(WordsBase):
         """The code that fits an ast-grep pattern. `$NAME` is one node, and `$$$NAME` any number."""
         if not isinstance(pattern, str) or not pattern.strip():
             raise InputError("The pattern is empty. Give one such as 'ctx.on($EVENT, $$$)'.")
-        wanted = sought.words(patterns.words(pattern))
+        wanted = sought.every(patterns.names(pattern))
         spans: list[Span] = []
         read_as_code = False
         for file in self._files(wanted.line):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from digsite.errors import CouldNotLook, suggest
 from digsite.trees.syntax import anatomy, data, reading, surroundings
+from digsite.trees.syntax.literals import shown
 from digsite.trees.syntax.source import Found, Source
 from digsite.trees.words_base import WordsBase, check_choice, is_file, source_of
 
@@ -57,6 +58,27 @@ class PartWords(WordsBase):
             _titled("arguments", which),
             lambda span: _chosen(_parts(span, anatomy.arguments, "a call"), which),
         )
+
+    def given(self, *first: object, **options: object) -> Spans:
+        """Those of the calls whose first arguments have these names or values; `...` is any.
+
+        An option is a keyword argument, or an entry of an object that is passed.
+        """
+
+        def fits(call: Span) -> bool:
+            passed = [each.name for each in _parts(call, anatomy.arguments, "a call")]
+            named = anatomy.options(source_of(call), *call.focus)
+            return (
+                len(passed) >= len(first)
+                and all(shown(want) in ("…", has) for want, has in zip(first, passed, strict=False))
+                and all(
+                    key in named and shown(want) in ("…", named[key])
+                    for key, want in options.items()
+                )
+            )
+
+        asked = [*map(shown, first), *(f"{key}={shown(want)}" for key, want in options.items())]
+        return self._answer(filter(fits, self._spans()), f"those given {', '.join(asked)}")
 
     def assigned(self) -> Spans:
         """The value that each declaration, assignment, entry, default or `return` gives."""

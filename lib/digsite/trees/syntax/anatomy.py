@@ -136,6 +136,18 @@ def arguments(source: Source, lo: int, hi: int) -> list[Found] | None:
     ]
 
 
+def options(source: Source, lo: int, hi: int) -> dict[str, str]:
+    """A call's keyword arguments, and the entries of the objects that it is passed, by name."""
+    found = {}
+    for argument in arguments(source, lo, hi) or []:
+        node = source.unwrapped(source.node(argument.lo, argument.hi))
+        for entry in parts(node) if node.kind() in source.language.mappings else [node]:
+            if entry != node or entry.kind() in source.language.keys:
+                value = child(entry, source.language.values.get(entry.kind())) or entry
+                found[_keyed(source, entry).name] = spelling.name(source, value)
+    return found
+
+
 def _tokens(source: Source, lo: int, hi: int) -> Found:
     node = source.node(lo, hi)
     if extent(node) == (lo, hi):

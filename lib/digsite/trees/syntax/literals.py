@@ -132,8 +132,8 @@ def items(source: Source, node: SgNode) -> Iterator[SgNode]:
 
 def shown(value: object) -> str:
     """A value as the name of a span."""
-    if isinstance(value, bool) or value is None:
-        return {True: "true", False: "false", None: "null"}[value]
+    if isinstance(value, bool) or value in (None, ...):
+        return {True: "true", False: "false", None: "null", ...: "…"}[value]
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e21:
         return str(int(value))
     return str(value)

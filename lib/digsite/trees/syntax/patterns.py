@@ -18,10 +18,9 @@ _HOLE = "µ"  # stands for `$` while a pattern is checked, since it can start a 
 _MOST_SPELLINGS = 64
 
 
-def words(pattern: str) -> list[str]:
-    """The words that any match must hold, longest first."""
-    found = re.findall(r"(?<![\w\\])[^\W\d]\w*", _VARIABLE.sub(" ", pattern))
-    return sorted(dict.fromkeys(found), key=len, reverse=True)
+def names(pattern: str) -> list[str]:
+    """The words and dotted names that any match must hold."""
+    return re.findall(r"(?<![\w\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*", _VARIABLE.sub(" ", pattern))
 
 
 @lru_cache(maxsize=512)
@@ -124,9 +123,20 @@ def matches(source: Source, pattern: str) -> Iterator[Found]:
     variables = [
         v for v in dict.fromkeys(_VARIABLE.findall(pattern)) if v.lstrip("$")[:1].isalpha()
     ]
+    # In some places a comment stops a pattern from matching.
+    if readings and not Source(pattern, source.language).all(source.language.comments):
+        source = _uncommented(source)
     for node in source.root.find_all(any=readings) if readings else []:
         captures = {v.lstrip("$"): found for v in variables if (found := _capture(source, node, v))}
         yield Found(*source.trimmed(*extent(node)), spelling.name(source, node), captures)
+
+
+def _uncommented(source: Source) -> Source:
+    text, pieces, done = repaired(source.text, source.language), [], 0
+    for lo, hi in map(extent, source.all(source.language.comments)):
+        pieces += [text[done:lo], "\n".join(" " * len(line) for line in text[lo:hi].split("\n"))]
+        done = hi
+    return Source(source.text, source.language, "".join([*pieces, text[done:]])) if done else source
 
 
 def _capture(source: Source, match: SgNode, variable: str) -> Found | None:

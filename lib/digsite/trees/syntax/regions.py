@@ -119,12 +119,11 @@ def damaged(source: Source) -> list[Extent]:
 @per_source
 def mislexed(source: Source) -> list[Extent]:
     """Where a string or a comment is left open, so that code cannot be told from it."""
-    kinds = regions(source)
     return [
         (lo, len(source.text) if stray[0] in ("`", "/*") else hi)
         for lo, hi in damaged(source)
         for stray in _DELIMITER.finditer(source.text, lo, hi)
-        if kinds.at(stray.start()) == CODE
+        if regions(source).at(stray.start()) == CODE
     ]
 
 

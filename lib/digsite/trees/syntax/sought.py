@@ -5,7 +5,7 @@ It spares parsing the files that lack it, and tells whether a syntax error could
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from digsite.trees.patterns import literal
@@ -17,11 +17,12 @@ _STEP = re.compile(r"\.|::")
 # Between two parts of a dotted name: punctuation, or the start of something longer.
 _PUNCTUATION = r"""[\s.?!:'"`\[\]()\\]+"""
 _INTERRUPTION = r"[\s?!).:]*(?:/[/*]|#|as\b|satisfies\b|[<\[(\\])"
+_CALLED = r"""\s*(?:[(<?!)\[`/#\\]|['"]\s*\]|::|as\b|satisfies\b)"""
 
 
 @dataclass(frozen=True)
 class Sought:
-    #: A regex that some line must match, in both ripgrep's syntax and Python's; or any file.
+    #: A regex in ripgrep's syntax that some line must match; or None, for any file.
     line: str | None = None
     #: Where in a file an answer might be.
     mention: str = r"\w+"
@@ -29,6 +30,8 @@ class Sought:
     needs: Sequence[Sequence[str]] = ((),)
     #: Whether the mention may be in a string, as the name of a module is.
     quoted: bool = False
+    #: A stricter regex that a file must match, if it is in a language whose syntax is known.
+    shape: str = ""
 
     def may_be_in(self, text: str) -> bool:
         return any(all(re.search(each, text) for each in needs) for needs in self.needs)
@@ -40,6 +43,8 @@ class Sought:
     def hidden(self, source: Source, answers: Sequence[Found]) -> Iterator[Extent]:
         """The mentions that are in no answer, where the parser lost its way."""
         explained = Ranges((answer.lo, answer.hi) for answer in answers)
+        if all(explained.hold(*mention) for mention in self.mentions(source.text)):
+            return
         for lo, hi in regions.damaged(source):
             kinds = regions.regions(source)
             ignored = (regions.COMMENTS,) if self.quoted else (regions.COMMENTS, regions.STRINGS)
@@ -57,6 +62,12 @@ def word(text: str) -> str:
     return re.escape(text) + before + (r"(?![\w$])" if re.search(r"\w$", text) else "")
 
 
+def bounded(regex: str) -> str:
+    """The same for ripgrep, which is slow to find the edges of words outside ASCII."""
+    before, after = (r"(?-u:\b)" * bool(re.match(r"(?a)\w", c)) for c in (regex[:1], regex[-1:]))
+    return before + regex + after
+
+
 def names(patterns: Sequence[str], *, together: bool = True) -> Sought:
     """For dotted names with wildcards. The parts of a symbol's name are not written together."""
     lines, mentions, needs = [], [], []
@@ -66,7 +77,8 @@ def names(patterns: Sequence[str], *, together: bool = True) -> Sought:
         regexes = [word(t) if t == s else re.escape(t) for s, t in zip(steps, texts, strict=True)]
         if not any(texts):
             return Sought()
-        lines.append(literal(max(texts, key=len)))
+        longest = max(texts, key=len)
+        lines.append(bounded(literal(longest)) if longest in steps else literal(longest))
         mentions.append(next(filter(None, reversed(regexes))))
         adjacent = [
             rf"{word(first)}(?:{_PUNCTUATION}{re.escape(second)}|{_INTERRUPTION})"
@@ -77,11 +89,25 @@ def names(patterns: Sequence[str], *, together: bool = True) -> Sought:
     return Sought("|".join(lines), "|".join(mentions), needs) if patterns else Sought()
 
 
-def words(required: Sequence[str]) -> Sought:
-    """For text that must hold all of these words, the most telling first."""
+def callees(patterns: Sequence[str]) -> Sought:
+    """For dotted names that are called."""
+    shapes = []
+    for pattern in patterns:
+        last = _STEP.split(pattern)[-1].rstrip("!")
+        if not re.fullmatch(r"[\w$]+", last):
+            return names(patterns)
+        no_receiver = rf"(?<![\w)\]]\.{re.escape(last)})" if last == pattern else ""
+        shapes += [word(last) + no_receiver + _CALLED, rf"new\s[\w$.\s]*?{word(last)}"]
+    return replace(names(patterns), shape="|".join(shapes))
+
+
+def every(required: Sequence[str]) -> Sought:
+    """For text that must hold all of these dotted names."""
     if not required:
         return Sought()
-    return Sought(literal(required[0]), word(required[0]), [list(map(word, required))], quoted=True)
+    longest = max((step for name in required for step in name.split(".")), key=len)
+    needs = [need for name in required for need in names([name]).needs[0]]
+    return Sought(bounded(literal(longest)), word(longest), [needs], quoted=True)
 
 
 def in_tokens(source: Source, regex: str) -> Iterator[Extent]:

@@ -31,10 +31,11 @@ class Found(NamedTuple):
 
 
 class Source:
-    def __init__(self, text: str, language: Language) -> None:
+    def __init__(self, text: str, language: Language, parsed: str | None = None) -> None:
+        """`parsed` is what the grammar is given in place of the text, and has the same length."""
         self.text = text
         self.language = language
-        parsed = repaired(text, language)
+        parsed = repaired(text, language) if parsed is None else parsed
         self.root = SgRoot(parsed, language.grammar).root()
         self.derived: dict[object, Any] = {}
         self._repaired = parsed != text

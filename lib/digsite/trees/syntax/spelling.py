@@ -22,6 +22,8 @@ def name(source: Source, node: SgNode) -> str:
     """A string's value, or else the node's code in one standard layout."""
     while node.kind() in ("parenthesized_expression", "literal_type") and len(parts(node)) == 1:
         node = parts(node)[0]
+    if node.kind() in source.language.constants:
+        return literals.shown(literals.evaluate(source, node))
     value = literals.string(source, node)
     return code(source, node) if value is None else value
 

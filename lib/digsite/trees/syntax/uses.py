@@ -5,21 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from ast_grep_py import SgNode
 
-from digsite.trees.syntax import literals, spelling, symbols
+from digsite.trees.syntax import literals, sought, spelling, symbols
 from digsite.trees.syntax.imports import imports_of
-from digsite.trees.syntax.source import Found, Source, child, extent, has_token, per_source
+from digsite.trees.syntax.source import Found, Source, child, extent, has_token
 
 
-@per_source
-def _calls(source: Source) -> list[Found]:
-    language = source.language
+def _calls(source: Source, mention: str = "") -> list[Found]:
+    """The calls, or at least those whose callee matches a regex."""
+    language, mentioned = source.language, re.compile(mention).search
     found = [Found(call.lo, call.hi, call.name) for call in language.token_calls(source)]
     for node in source.all(language.calls):
-        if target := callee(source, node):
-            lo, hi = extent(node)
-            if target != child(node, language.calls[node.kind()][0]):
-                lo = extent(target)[0]
-            found.append(Found(lo, hi, called(source, node, target)))
+        written = child(node, language.calls[node.kind()][0])
+        if written and mentioned(source.of(written)) and (target := callee(source, node)):
+            lo = extent(node if target == written else target)[0]
+            found.append(Found(lo, extent(node)[1], called(source, node, target)))
     return found
 
 
@@ -33,8 +32,6 @@ def callee(source: Source, call: SgNode) -> SgNode | None:
 
 def called(source: Source, call: SgNode, target: SgNode) -> str:
     name = spelling.dotted(source, target)
-    if call.kind() == "macro_invocation":
-        return f"{name}!"
     # Go's `f[T](x)` and Python's `Box[T](x)`.
     generic = source.language.grammar in ("go", "python")
     return name.removesuffix("[]") if generic and _indexes_by_type(target) else name
@@ -46,7 +43,7 @@ def _indexes_by_type(target: SgNode) -> bool:
 
 def calls(source: Source, names: Sequence[str], *, resolve: bool = False) -> Iterator[Found]:
     likes = [spelling.is_like(name) for name in names]
-    for call in _calls(source):
+    for call in _calls(source, "" if resolve or not names else sought.names(names).mention):
         spellings = [call.name, *(_origins(source, call.name) if resolve else ())]
         if not likes or any(like.search(each) for like in likes for each in spellings):
             yield call

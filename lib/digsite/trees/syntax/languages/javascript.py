@@ -27,7 +27,10 @@ _HOLDS_FUNCTION = {"any": [{"kind": kind} for kind in _FUNCTIONS.split()]}
 
 
 def _imports(source: Source) -> Iterator[Import]:
-    for node in source.all(["import_statement", "export_statement", "call_expression"]):
+    loads = re.search(r"equire\b|import\s*[(/]|getBuiltinModule", source.text)
+    for node in source.all(
+        ["import_statement", "export_statement", *["call_expression"] * bool(loads)]
+    ):
         if node.kind() == "call_expression":
             yield from _loaded(source, node)
             continue

@@ -31,12 +31,13 @@ TYPESCRIPT = replace(
         ),
         (rf"(typeof\s+)import\({_SPECIFIER}\)", rf"\1{TYPE_IMPORT}<\2>"),
         (r"export type \*", "export      *"),
-        # Variance, as in `<in out T>`.
-        (r"([<,]\s*)((?:in |out )+)(?=[A-Z])", lambda found: found[1] + " " * len(found[2])),
+        # Variance, as in `<in out T>`. Starting with a literal makes a regex many times quicker.
+        (r"out (?<=[<,\s]out )(?=[A-Z])", "    "),
+        (r"in (?:(?<=<in )|(?<=, in ))(?= *[A-Z])", "   "),
         # Modifiers that are used as names.
         (r"a(ccessor|bstract)\b(?![ \t]+[\w#\[*])", r"_\1"),
         # A generic call signature, which would continue the type on the line above.
-        (r"(?<=[\w\]])(\r?\n) (?= *<\w+ extends )", r"\1;"),
+        (r"\n (?= *<\w+ extends )(?:(?<=[\w\]]\n )|(?<=[\w\]]\r\n ))", "\n;"),
     ),
     contexts=(*_js.contexts, ("interface _ {…}", kinds("property_signature"))),
     strings=_js.strings - {"jsx_text"} | {"template_literal_type"},
