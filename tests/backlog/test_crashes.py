@@ -79,11 +79,14 @@ def assert_recovers(site, clean):
     assert verify(site.root).exit_status == 0
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_run_killed_at_a_random_moment(due, tmp_path, seed):
     site = due.clone(tmp_path)
-    with start(site) as process:
-        time.sleep(random.Random(seed).uniform(0.3, 1) * due.seconds)
+    with start(site, "--jobs", "1") as process:
+        # Starting up takes most of the time, so count from each line of progress in turn.
+        for _ in range(stage := 1 + seed % 3):
+            process.stderr.readline()
+        time.sleep(random.Random(seed).random() * due.seconds / 10 ** (stage - 1))
         process.kill()
     assert_recovers(site, due.clean)
 

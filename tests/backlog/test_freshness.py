@@ -192,14 +192,16 @@ def test_a_damaged_or_missing_cache_is_made_again(small, cache):
     assert small.tracked() == before
 
 
-def test_a_module_edited_within_the_second_is_not_read_from_its_bytecode(small, monkeypatch):
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    small.add("Q1", "import helper", claim(), "dig.conclude('confirmed', helper.WORD)")
+@pytest.mark.parametrize("apart", [False, True], ids=["in __pycache__", "under a prefix"])
+def test_a_module_edited_within_the_second_is_not_read_from_its_bytecode(small, tmp_path, apart):
+    prefix = str(tmp_path / "bytecode") if apart else None
+    caching = f"import sys; sys.dont_write_bytecode, sys.pycache_prefix = False, {prefix!r}"
+    small.add("Q1", caching, "import helper", claim(), "dig.conclude('confirmed', helper.WORD)")
     for word in "old", "new":
         small.write({"notebooks/helper.py": f"WORD = {word!r}"})
         os.utime(small.root / "notebooks/helper.py", (1e9, 1e9))
         assert small.run("Q1")["Q1"].summary == word
-        assert list(small.root.glob("notebooks/__pycache__/helper.*"))
+        assert list(tmp_path.rglob("helper.*.pyc"))
 
 
 @pytest.mark.parametrize(

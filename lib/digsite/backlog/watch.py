@@ -12,6 +12,7 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.util import source_from_cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -113,7 +114,7 @@ class Watch:
             # What a notebook writes before it reads is its product, not its input.
             if not flags & os.O_APPEND and (own := self._own(path)):
                 self._seen.add(f"file:{own}")
-        elif str(path).endswith(".pyc") and self._own(Path(str(path)).parent.parent):
+        elif str(path).endswith(".pyc") and self._own(_source_of(str(path))):
             # Python trusts bytecode whose source has the same size and second of change. Refusing
             # it has the import read the source, which is then noted like any other file.
             if self._called_by(_IMPORTERS):
@@ -180,3 +181,10 @@ class Watch:
 
     def _write(self, section: str, name: str, value: str) -> None:
         os.write(self._log, json.dumps([section, name, value]).encode() + b"\n")
+
+
+def _source_of(bytecode: str) -> str | None:
+    try:
+        return source_from_cache(bytecode)
+    except ValueError:
+        return None
