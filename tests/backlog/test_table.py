@@ -132,6 +132,16 @@ def test_an_edit_saved_since_the_read_survives_even_if_it_is_unfinished(site):
     assert text_of(site) == f"{HEADER},blocking,status\nQ3,New,up,,perhaps,\nQ1,Edited,up,,,open\n"
 
 
+def test_an_edit_saved_in_the_middle_of_an_update_survives(site):
+    class SavesWhenWritten:
+        def __str__(self):
+            put(site, f"{HEADER}\nQ1,Edited,up,\n")
+            return "open"
+
+    table.update(put(site, f"{HEADER}\nQ1,T,up,\n"), {"Q1": {"status": SavesWhenWritten()}})
+    assert text_of(site) == f"{HEADER},status\nQ1,Edited,up,,open\n"
+
+
 def test_writers_at_once_lose_nothing(site):
     site.backlog.unlink(missing_ok=True)
     with ThreadPoolExecutor(4) as pool:
