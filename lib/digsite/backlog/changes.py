@@ -14,7 +14,7 @@ from digsite.trees import diff, open_tree
 
 _FILES = 20
 # The lines of a hunk that are kept on either side of the evidence.
-_AROUND = 8
+_AROUND = 5
 
 Ranges = dict[str, list[range]]
 
@@ -55,6 +55,12 @@ class Comparer:
     def _diff(self, old: Record | None, new: Record) -> str:
         before = self._cited(old, self.site.pin(self.pin).rev)
         after = self._cited(new, self.revision)
+        # Evidence that is the same on both sides is of interest only if there is no other.
+        same = set(map(_identity, before)) & set(map(_identity, after))
+        ignored = set() if same.issuperset(map(_identity, [*before, *after])) else same
+        return self._excerpts(_ranges(before, ignored), _ranges(after, ignored))
+
+    def _excerpts(self, before: Ranges, after: Ranges) -> str:
         try:
             excerpts = (
                 _Excerpt(each.old, each.new, before[each.old_path], after[each.path])
@@ -72,12 +78,23 @@ class Comparer:
         pinned = open_tree(self.pin, self.site.pin(self.pin).rev, site=self.site)
         return pinned.diff(self.revision)
 
-    def _cited(self, claim: Record | None, revision: str) -> Ranges:
-        ranges: Ranges = defaultdict(list)
-        for each in claim["evidence"] if claim else ():
-            if (each["pin"], each["revision"]) == (self.pin, revision):
-                ranges[each["path"]].append(range(each["start"], each["end"] + 1))
-        return ranges
+    def _cited(self, claim: Record | None, revision: str) -> list[Record]:
+        evidence = claim["evidence"] if claim else []
+        return [
+            each for each in evidence if (each["pin"], each["revision"]) == (self.pin, revision)
+        ]
+
+
+def _identity(evidence: Record) -> tuple[str, str]:
+    return evidence["path"], evidence["hash"]
+
+
+def _ranges(evidence: list[Record], ignored: set[tuple[str, str]]) -> Ranges:
+    ranges: Ranges = defaultdict(list)
+    for each in evidence:
+        if _identity(each) not in ignored:
+            ranges[each["path"]].append(range(each["start"], each["end"] + 1))
+    return ranges
 
 
 def _outcome(claim: Record) -> tuple[str, object]:

@@ -32,8 +32,13 @@ class Change(NamedTuple):
         }
         return {"name": self.name, "text": self.text, **sides, "diff": self.diff}
 
+    @property
+    def turned(self) -> bool:
+        """Whether its verdict differs, and not only its value."""
+        return not (self.old and self.new) or self.old["verdict"] != self.new["verdict"]
+
     def __repr__(self) -> str:
-        lines = self.diff.splitlines()
+        lines = self.diff.splitlines() if self.turned else []
         if lines[_DIFF_LINES:]:
             lines[_DIFF_LINES:] = [f"… and {len(lines) - _DIFF_LINES:,} more lines in --json"]
         sides = [f"was: {_state(self.old)}", f"now: {_state(self.new)}"]
@@ -75,7 +80,8 @@ class Run(Items):
         return {"at": self.at, "items": items, "counts": self.counts}
 
     def _notes(self, item: Item) -> list[str]:
-        return [*super()._notes(item), *map(repr, self.changes.get(item.id, ()))]
+        changes = sorted(self.changes.get(item.id, ()), key=lambda change: not change.turned)
+        return [*super()._notes(item), *map(repr, changes)]
 
     def __repr__(self) -> str:
         if self.at:
