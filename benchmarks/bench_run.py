@@ -1,6 +1,7 @@
 """Running a backlog of 24 search and syntax notebooks, beside papermill on the same notebooks."""
 
 import json
+import statistics
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -84,11 +85,12 @@ def benchmarks(bench: Bench) -> Iterator[Row]:
 
 
 def write_site(site: Path, subject: Subject, notebooks: int = NOTEBOOKS) -> list[str]:
-    """Each notebook is about one function with a name of its own, from all over the tree."""
+    """Each notebook is about one function, from all over the tree, whose name is not a common one."""
     declared = subject.tree().select(SOURCE).grep(r"^export (async )?function [a-z]\w+\(")
     found = [(span.path, span.text.partition("(")[0].split()[-1]) for span in declared]
     times = Counter(name for _, name in found)
-    functions = [(path, name) for path, name in found if times[name] == 1]
+    usual = statistics.median(times.values())
+    functions = [each for each, n in Counter(found).items() if n == 1 and times[each[1]] <= usual]
     chosen = functions[:: len(functions) // notebooks][:notebooks]
     items = [f"Q{number}" for number in range(notebooks)]
     (site / "notebooks").mkdir()
