@@ -6,10 +6,12 @@ from html import unescape
 from importlib import import_module
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from IPython.core.formatters import DisplayFormatter
 
 import digsite
-from digsite.reports import formatters, markdown, marks, parts
+from digsite.reports import formatters, html, markdown, marks, parts
 from digsite.reports.views import DRAWN_BY, view_of
 
 QUEUE = "export function close(queue) {\n  log('closing')\n  return queue.drain()\n}\n"
@@ -59,6 +61,10 @@ def tree(upstream):
         (lambda t: t.compare(t.at("HEAD~")), ["1 equal README.md", "1 differing src/queue.ts"]),
         (lambda t: t.symbol("close").blame(), ["Drain it 3 return queue.drain()"]),
         (lambda t: digsite.equals(2, 3), ["✗ refuted", "Value 2 Expected 3"]),
+        (lambda t: digsite.equals(True, False), ["Value true Expected false"]),
+        (lambda t: digsite.equals(["a", "b"], {"b", "c"}), ['Unexpected ["a"] Missing ["c"]']),
+        (lambda t: digsite.equals(["b", "a"], ["a", "b"]), ['Value ["b", "a"] Expected']),
+        (lambda t: t.diff(t.with_file("README.md", "Hi")), ["1 − Hi 1 + Hi (no newline)"]),
         (lambda t: digsite.equals(1, 1, evidence={"an": "exhibit"}), ["{'an': 'exhibit'}"]),
     ],
 )
@@ -118,6 +124,17 @@ def test_a_huge_result_shows_a_little_and_says_how_much_is_left_out(shown, tree_
     text = shown(make(tree_of({"big.ts": "let x = 1\n" * 100_000})))
     assert said in text
     assert len(text) < 5000
+
+
+def test_a_fault_in_a_view_is_shown_and_fails_no_notebook(shown, tree, monkeypatch):
+    monkeypatch.setattr("digsite.reports.views.spans.results", lambda _: 1 / 0)
+    assert "Shown as text. ZeroDivisionError" in shown(tree.grep("drain"))
+
+
+@given(*[st.text("a\n\r\0", max_size=12)] * 2)
+def test_any_edit_can_be_drawn(tree_of, old, new):
+    before = tree_of({"a.ts": old})
+    assert html.output(view_of(before.diff(before.with_file("a.ts", new))))
 
 
 def test_a_data_frame_keeps_its_long_cells_and_its_index():

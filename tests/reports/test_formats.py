@@ -73,6 +73,15 @@ def test_a_minified_line_is_cut_around_its_match():
     assert sum(len(run[0]) for run in runs) == WIDTH + len("……")
 
 
+def test_a_link_to_a_shared_notebook_leads_to_the_item_that_it_names(tmp_path):
+    essayist = Essayist(
+        tmp_path, tmp_path, {tmp_path / "V.ipynb": ["items/V-1", "items/V-2"]}, None
+    )
+    cell = {"cell_type": "markdown", "source": "[V-2](V.ipynb), [both](./V.ipynb#top)"}
+    written = markdown.render(essayist.essay([cell], outputs=False), "items/A")
+    assert written == "[V-2](V-2.md), [both](V-1.md)\n"
+
+
 def test_pictures_are_embedded_only_from_the_notebook_or_the_site(tmp_path):
     root = tmp_path / "site"
     root.mkdir()

@@ -33,7 +33,8 @@ def lab(tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port", str(port)]
-    options += ["--LabApp.extension_manager=readonly"]
+    options += ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
+    options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     with subprocess.Popen(
         [sys.executable, "-m", "digsite", "lab", "Q1", *options],
         cwd=root / "course",

@@ -156,7 +156,8 @@ def test_a_draft_has_permalinks_and_the_probes_reproduction(site_of):
 import digsite
 from digsite.claims.probes.result import Probe
 dig = digsite.dig(item, pin)
-seen = Probe({{"hooks": 4}}, "", {{}}, "node", {{"kit": "1.0.0"}}, {{}}, (), "", {script!r} + "\\n",
+result = {{"hooks": 4, "runs": 1, "kind": "line"}}
+seen = Probe(result, "", {{}}, "node", {{"kit": "1.0.0"}}, {{}}, (), "", {script!r} + "\\n",
              "probe.mjs", ("npm install kit@1.0.0", "node probe.mjs"))
 
 @dig.claim("Hooks pile up")

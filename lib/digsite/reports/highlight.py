@@ -139,7 +139,7 @@ def lexer(language: str) -> Lexer:
 
 @cache
 def _colour(kind: token._TokenType) -> str:
-    return next((name for family, name in _COLOURS if kind in family), "")
+    return next((name for family, name in _COLOURS if family in kind.split()), "")
 
 
 @cache

@@ -14,8 +14,6 @@ from digsite.errors import InputError, suggest
 _SETTINGS = (
     "--ServerApp.kernel_spec_manager_class=digsite.reports.jupyter.OwnKernel",
     "--ContentsManager.pre_save_hook=digsite.reports.jupyter.clean_save",
-    "--LabApp.news_url=None",
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
 )
 
 

@@ -107,10 +107,11 @@ class _Writer:
                 return self.table(view)
             case "listing":
                 return self.fence([view["text"]], view["language"])
+            case "panel":
+                return self.blocks([_caption(view), *view["blocks"]])
             case "source":
-                caption = self.line(parts.joined([view["title"], view["aside"]]))
                 excerpts = (self.excerpt(chunk, view["language"]) for chunk in view["chunks"])
-                return "\n\n".join([caption, *excerpts])
+                return "\n\n".join([self.block(_caption(view)), *excerpts])
             case "rule":
                 return "***"
         return ""  # A band repeats what a table says.
@@ -141,6 +142,10 @@ class _Writer:
             return f"<pre><code>{escape(text)}</code></pre>"
         ticks = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         return f"{ticks}{language if language.isalnum() else 'text'}\n{text}\n{ticks}"
+
+
+def _caption(view: View) -> View:
+    return parts.note(parts.joined([view["title"], view["aside"]]))
 
 
 def _text(runs: Iterable[list[str]]) -> str:

@@ -8,7 +8,7 @@ import base64
 import json
 import mimetypes
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -41,10 +41,10 @@ class Essayist:
     root: Path
     #: The folder of the author's notebook, which its links are relative to.
     folder: Path
-    #: The page of each notebook's first item.
-    pages: Mapping[Path, str]
+    #: The pages of each notebook's items.
+    pages: Mapping[Path, Sequence[str]]
     #: Gives what to show for a cell's record, from the record and the view that came with it.
-    recorded: Callable[[Mapping[str, Any], View | None], View | None]
+    recorded: Callable[[records.Record, View | None], View | None]
 
     def essay(self, cells: list[Cell], *, outputs: bool) -> list[View]:
         """Without `outputs`, whatever the cells have stored is passed over."""
@@ -81,8 +81,10 @@ class Essayist:
             yield parts.output(text)
 
     def _link(self, text: Inline, address: str) -> Inline:
-        page = self.pages.get(self._local(address))
-        return parts.ref(text, page) if page else text
+        """Where rows share a notebook, the link's text can say which of them it means."""
+        pages = self.pages.get(self._local(address), [])
+        named = [page for page in pages if page.rpartition("/")[2] in parts.plain(text).split()]
+        return parts.ref(text, (named or pages)[0]) if pages else text
 
     def _image(self, attachments: Cell, address: str, text: str) -> View | None:
         for kind, content in attachments.get(

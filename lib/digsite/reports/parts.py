@@ -14,7 +14,8 @@ from digsite.errors import count
 from digsite.reports.highlight import Run
 
 #: The type under which a cell's output carries its view, for `publish` to render again.
-MIME = "application/vnd.digsite.view.v1+json"
+#: Raise its version whenever a shape changes, and older outputs are then passed over.
+MIME = "application/vnd.digsite.view.v2+json"
 
 View = dict[str, Any]
 Inline = str | View | Sequence["Inline"]
@@ -120,6 +121,11 @@ def card(mark: Inline, title: Inline, *blocks: View | None) -> View:
     return {"kind": "card", "mark": mark, "title": title, "blocks": _present(blocks)}
 
 
+def panel(title: Inline, aside: Inline, *blocks: View | None) -> View:
+    """A piece of evidence that is not source, framed as source is."""
+    return {"kind": "panel", "title": title, "aside": aside, "blocks": _present(blocks)}
+
+
 def fold(summary: str, *blocks: View | None) -> View:
     return {"kind": "fold", "summary": summary, "blocks": _present(blocks)}
 
@@ -196,7 +202,7 @@ def output(text: str, most: int = 200) -> View:
 def line(
     number: int, runs: list[Run], role: Literal["", "context", "added", "removed"] = ""
 ) -> View:
-    return {"number": number, "runs": runs, "role": role}
+    return {"kind": "line", "number": number, "runs": runs, "role": role}
 
 
 def source(title: Inline, aside: Inline, language: str, chunks: Iterable[list[View]]) -> View:

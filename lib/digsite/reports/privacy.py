@@ -51,7 +51,7 @@ class Redactor:
             return [self.view(each, printed) for each in view]
         if not isinstance(view, dict) or view.get("kind") == "image":
             return view
-        if "runs" in view:
+        if view.get("kind") == "line":
             return view | {"runs": self._line(view["runs"], printed)}
         printed = printed or view.get("printed", False)
         return {key: self.view(value, printed) for key, value in view.items()}

@@ -49,7 +49,11 @@ class Prose:
             case "fence" | "code_block":
                 return parts.listing(node.content, language_named(node.info.partition(" ")[0]))
             case "table":
-                rows = [[*map(self._inside, row)] for part in node.children for row in part]
+                rows = [
+                    [*map(self._inside, row.children)]
+                    for part in node.children
+                    for row in part.children
+                ]
                 return parts.table(rows[0], rows[1:])
             case "hr":
                 return parts.RULE

@@ -79,8 +79,9 @@ def publish(format: Format = "html", *, site: Where = None) -> Published:
 
 
 def _pages(backlog: Backlog, redactor: Redactor) -> Iterator[Page]:
-    root = backlog.site.root
-    places = {root / item.row.notebook: name_of(item) for item in backlog.items[::-1]}
+    places: dict[Path, list[str]] = {}
+    for item in backlog:
+        places.setdefault(backlog.site.root / item.row.notebook, []).append(name_of(item))
     stories = [Story(item, places) for item in backlog]
     yield front.front(backlog)
     yield review.review(backlog.gate)

@@ -9,7 +9,7 @@ from digsite.config.site import Site
 from digsite.errors import DigsiteError, count
 from digsite.reports import parts
 from digsite.reports.pages.page import Page
-from digsite.reports.parts import View
+from digsite.reports.parts import Inline, View
 from digsite.reports.views import citations as views
 
 NAME = "audit"
@@ -35,8 +35,8 @@ def _blocks(site: Site) -> Iterator[View]:
         yield parts.printed(parts.notice("warn", "No citation was checked.", str(error)))
         return
     citations = [each._replace(doc=in_site(each.doc)) for each in found]
-    tallies = Counter((each.doc, each.verdict) for each in citations)
-    rows = (
+    tallies = Counter[tuple[str, str]]((each.doc, each.verdict) for each in citations)
+    rows: Iterator[list[Inline]] = (
         [parts.code(doc), *(f"{tallies[doc, verdict]:,}" for verdict in found.counts)]
         for doc in map(in_site, found.documents)
     )

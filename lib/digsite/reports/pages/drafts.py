@@ -9,7 +9,7 @@ from digsite.reports.pages.item import Story
 from digsite.reports.pages.page import Page, to_item
 from digsite.reports.parts import View
 from digsite.reports.privacy import Redactor
-from digsite.reports.views import backlog, data, verdicts
+from digsite.reports.views import backlog, verdicts
 
 NAME = "drafts"
 _FOR_UPSTREAM = ("bug", "doc-lag", "doc-suggestion")
@@ -69,7 +69,7 @@ def _issue(story: Story) -> Iterator[View]:
         yield parts.heading("To reproduce")
         yield parts.paragraph("In an empty folder:")
         yield parts.listing(reproduction, "bash")
-        yield parts.printed(parts.paragraph(["It reports ", data.value(reported), "."]))
+        yield parts.printed(parts.paragraph(["It reports ", reported, "."]))
 
 
 def _evidence(claim: Record) -> View:

@@ -1,5 +1,7 @@
 """The front page: the gate, the pins, the dispositions, and the backlog."""
 
+from typing import Any
+
 from digsite.backlog.items import Item
 from digsite.backlog.status import Backlog
 from digsite.backlog.wording import short
@@ -64,7 +66,7 @@ def _ledger(backlog: Backlog) -> View:
     graded = any(item.row.severity or item.row.blocking for item in items)
     columns = [0, 1, 2, 3, 4] if graded else [0, 1, 2, 4]
     header = ["Item", "Question and answer", "Outcome", "Severity", "Claims"]
-    rows, about = [], []
+    rows, about = [], list[dict[str, Any]]()
     for item in items:
         outcome = views.standing(item)["text"]
         cells = [

@@ -1,7 +1,7 @@
 """An item's page: the question, the answer, and then the notebook as an essay."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,8 +24,8 @@ class Story:
     """What can be told of an item on this machine."""
 
     item: Item
-    #: The page of each notebook's first item.
-    pages: Mapping[Path, str]
+    #: The pages of each notebook's items.
+    pages: Mapping[Path, Sequence[str]]
 
     def page(self, previous: Item | None, following: Item | None, *extras: View | None) -> Page:
         item = self.item

@@ -1,8 +1,7 @@
 """An audit of a course's citations, and where they went in another revision."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from digsite.backlog.wording import place
 from digsite.reports import parts
@@ -11,7 +10,7 @@ from digsite.reports.parts import Inline, View
 
 if TYPE_CHECKING:
     from digsite.citations.auditing import Audit, Citation
-    from digsite.citations.drifting import Drift
+    from digsite.citations.drifting import Drift, Drifted
 
 _ROWS = 50
 _WORST_FIRST = ("broken", "off", "unchecked", "gone", "changed", "ambiguous", "moved")
@@ -22,13 +21,14 @@ def audit(audit: "Audit") -> View:
         (each for each in audit if each.verdict != "ok"),
         key=lambda each: _WORST_FIRST.index(each.verdict),
     )
-    diagrams = [
+    diagrams: list[list[Inline]] = [
         [parts.code(f"{each.doc}:{each.line}"), mark(each.verdict), f"diagram {each.number}"]
         for each in audit.diagrams[:_ROWS]
     ]
     return parts.card(
         "",
-        audit.summary,
+        "Audit of citations",
+        parts.note(audit.summary),
         listed(doubtful[:_ROWS]) if doubtful else None,
         parts.left_out(len(doubtful) - _ROWS, "citation"),
         parts.table(["Where", "Verdict", "Diagram"], diagrams) if diagrams else None,
@@ -37,15 +37,11 @@ def audit(audit: "Audit") -> View:
 
 
 def listed(citations: Iterable["Citation"]) -> View:
-    rows = (
+    rows: Iterable[list[Inline]] = (
         [
             parts.code(f"{each.doc}:{each.line}"),
             mark(each.verdict),
-            [
-                parts.code(each.where),
-                parts.BREAK,
-                parts.styled("soft", parts.sentence(each.reason)),
-            ],
+            _explained(parts.code(each.where), each.reason),
         ]
         for each in citations
     )
@@ -57,26 +53,37 @@ def tally(what: str, counts: Mapping[str, int]) -> View:
 
 
 def drift(drift: "Drift") -> View:
-    citations = drift.as_json()["citations"]
     astray = sorted(
-        (each for each in citations if each["fate"] != "same"),
-        key=lambda each: _WORST_FIRST.index(each["fate"]),
+        (each for each in drift if each.fate != "same"),
+        key=lambda each: _WORST_FIRST.index(each.fate),
     )
     rows = [
-        [parts.code(f"{each['doc']}:{each['line']}"), mark(each["fate"]), _journey(each)]
+        [parts.code(f"{each.citation.doc}:{each.citation.line}"), mark(each.fate), _journey(each)]
         for each in astray[:_ROWS]
+    ]
+    edits = [
+        block
+        for each in astray[:_ROWS]
+        if each.diff
+        for block in (parts.note(parts.code(each.citation.where)), parts.output(each.diff, 20))
     ]
     return parts.card(
         "",
-        drift.summary,
-        tally("Fate", Counter(each["fate"] for each in citations)),
+        "Drift of citations",
+        parts.note(drift.summary),
+        tally("Fate", drift.counts),
         parts.table(["Where", "Fate", "Citation"], rows) if rows else None,
         parts.left_out(len(astray) - _ROWS, "citation"),
+        parts.fold("How the cited lines were edited", *edits) if edits else None,
     )
 
 
-def _journey(citation: dict[str, Any]) -> Inline:
-    ends = filter(None, [citation, citation["to"]])
-    return parts.joined(
-        (parts.code(place(end) if end["start"] else end["path"]) for end in ends), " → "
-    )
+def _journey(drifted: "Drifted") -> Inline:
+    ends = [drifted.citation.where]
+    if to := drifted.to:
+        ends.append(place(to._asdict()) if to.start else to.path)
+    return _explained(parts.joined(map(parts.code, ends), " → "), drifted.reason)
+
+
+def _explained(what: Inline, reason: str) -> Inline:
+    return [what, parts.BREAK, parts.styled("soft", parts.sentence(reason))] if reason else what

@@ -8,7 +8,7 @@ from digsite.reports import parts
 from digsite.reports.marks import mark
 from digsite.reports.parts import Inline, View
 from digsite.reports.views import data, spans, trees, view_of
-from digsite.reports.views.verdicts import concluded, controlled, values
+from digsite.reports.views.verdicts import concluded, controlled, findings, values
 from digsite.trees.diff import Change
 
 if TYPE_CHECKING:
@@ -20,11 +20,12 @@ if TYPE_CHECKING:
 
 _EDITED_FILES = 3
 _CHANGES = 100
+_BRIEF = 80
 
 
 def check(check: "Check") -> View:
-    stated = parts.facts(*values(check.value, check.expected))
-    return parts.card(mark(check.verdict), check.reason, stated, *_grounds(check))
+    stated = parts.facts(*findings(check.reason, check.value, check.expected))
+    return parts.card(mark(check.verdict), "Check", stated, *_grounds(check))
 
 
 def claim(claim: "Claim") -> View:
@@ -32,16 +33,14 @@ def claim(claim: "Claim") -> View:
     elsewhere = "" if claim.at_pin else ", ".join(map(spans.origin, claim.question.trees))
     outcome: Inline = controlled(None) if claim.uncontrolled else ""
     if control:
-        seen = dict(values(control.check.value, control.check.value)).get("Value")
         tried = {"text": control.text, "verdict": control.verdict, "flipped": control.flipped}
-        outcome = [controlled(tried), [" The value is then ", seen, "."] if seen else ""]
+        outcome = [controlled(tried), _instead(control.check)]
     return parts.card(
         mark(claim.verdict),
         parts.sentence(claim.text),
         parts.facts(
             ("Judged at", elsewhere),
-            ("Found", check.reason),
-            *values(check.value, check.expected),
+            *findings(check.reason, check.value, check.expected),
             ("Control", outcome),
         ),
         *_grounds(check),
@@ -102,8 +101,15 @@ def timeline(timeline: "Timeline") -> View:
     )
 
 
+def _instead(check: "Check") -> Inline:
+    """The value that a control led to, where it is short and is news."""
+    seen = data.value(check.value)
+    news = check.verdict == "refuted" and values(check.value, check.value)
+    return [" The value is then ", seen, "."] if news and len(seen["text"]) <= _BRIEF else ""
+
+
 def _detail(value: Any, reason: str) -> Inline:
-    return data.value(value) if values(value, value) else reason
+    return ["Value: ", data.value(value)] if values(value, value) else reason
 
 
 def _grounds(check: "Check") -> list[View | None]:
@@ -111,11 +117,9 @@ def _grounds(check: "Check") -> list[View | None]:
 
 
 def _inset(view: View) -> View:
-    """A card within a card loses its frame."""
-    if view["kind"] != "card":
-        return view
-    title = parts.note(parts.joined([view["mark"], view["title"]], " "))
-    return view | parts.stack(title, *view["blocks"])
+    """There are no cards within cards."""
+    is_card = view["kind"] == "card"
+    return parts.panel(view["title"], view["mark"], *view["blocks"]) if is_card else view
 
 
 def _edit(control: "Control") -> View | None:

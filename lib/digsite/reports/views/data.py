@@ -3,6 +3,7 @@
 import json
 from typing import TYPE_CHECKING
 
+from digsite.errors import some
 from digsite.reports import parts
 from digsite.reports.parts import Inline, View
 
@@ -21,23 +22,22 @@ def value(value: object) -> View:
 
 def probe(probe: "Probe") -> View:
     """Its reproduction travels with it, for the draft of an upstream issue."""
-    packages = (parts.code(f"{name} {version}") for name, version in probe.packages.items())
-    given = (parts.code(f"{name}: {json.dumps(each)}") for name, each in probe.options.items())
-    reported = ([parts.code(name), value(each)] for name, each in [*probe.items()][:_ROWS])
+    packages = [f"{name} {version}" for name, version in probe.packages.items()]
+    given: list[Inline] = [
+        parts.code(f"{name}: {json.dumps(each)}") for name, each in probe.options.items()
+    ]
+    given += [[parts.code(path), " edited"] for path in probe.edits]
+    reported = parts.facts(*((name, value(each)) for name, each in [*probe.items()][:_ROWS]))
     language = "python" if probe.language == "python" else "javascript"
-    shown = parts.card(
-        "",
-        ["Probe of ", parts.joined(packages, ", ")],
-        parts.facts(
-            ("Options", parts.joined(given, ", ")),
-            ("Edited", parts.joined(map(parts.code, probe.edits), ", ")),
-        ),
-        parts.printed(parts.table(["Reported", "Value"], reported)),
+    shown = parts.panel(
+        parts.joined(["Probe", parts.joined(given, ", ")], " with "),
+        some(packages, 1),
+        reported and parts.printed(reported),
         parts.left_out(len(probe) - _ROWS, "value"),
-        parts.fold("The probe's script", parts.listing(probe.script.strip("\n"), language)),
+        parts.fold("Its script", parts.listing(probe.script.strip("\n"), language)),
         parts.fold("What it printed", parts.output(probe.output)) if probe.output.strip() else None,
     )
-    return shown | {"reproduction": probe.reproduction, "reported": probe.result}
+    return shown | {"reproduction": probe.reproduction, "reported": value(probe.result)}
 
 
 def frame(frame: "pandas.DataFrame") -> View:

@@ -5,9 +5,10 @@ from itertools import groupby
 
 from digsite.errors import count
 from digsite.reports import parts
-from digsite.reports.highlight import highlight, language_of
+from digsite.reports.highlight import Range, Run, highlight, language_of
 from digsite.reports.parts import Inline, View
 from digsite.trees import Span, Spans, Tree
+from digsite.trees.files import File
 
 _SPAN_LINES = 200
 _RESULT_LINES = 60
@@ -47,7 +48,14 @@ def evidence(spans: Sequence[Span]) -> list[View | None]:
     rest = parts.left_out(len(spans) - shown, "place")
     if len(blocks) <= _OPEN_FILES + 1:
         return [*blocks, rest]
-    return [*blocks[:_OPEN_FILES], parts.fold("More evidence", *blocks[_OPEN_FILES:]), rest]
+    more = parts.fold(
+        f"More evidence: {count(len(spans), 'place')} in all", *blocks[_OPEN_FILES:], rest
+    )
+    return [*blocks[:_OPEN_FILES], more]
+
+
+def coloured(file: File, first: int, last: int, marks: Sequence[Range] = ()) -> list[list[Run]]:
+    return highlight(file.text, language_of(file.path), file.blob.offsets(first, last), marks)
 
 
 def origin(tree: Tree) -> str:
@@ -99,7 +107,7 @@ def _excerpts(spans: list[Span], most: int, context: int) -> View:
     chunks = []
     for _, run in groupby(enumerate(sorted(cited | near)), lambda pair: pair[1] - pair[0]):
         numbers = [number for _, number in run]
-        lines = highlight(file.text, language, file.blob.offsets(numbers[0], numbers[-1]), marks)
+        lines = coloured(file, numbers[0], numbers[-1], marks)
         chunks.append(
             [
                 parts.line(number, runs, "" if number in cited else "context")
@@ -111,7 +119,7 @@ def _excerpts(spans: list[Span], most: int, context: int) -> View:
     return parts.stack(shown, parts.left_out(cut, "line")) if cut else shown
 
 
-def _marks(span: Span) -> Sequence[tuple[int, int]]:
+def _marks(span: Span) -> Sequence[Range]:
     """What `grep` matched; or, of a syntax node that is part of one line, the node."""
     part_of_a_line = span.line_count == 1 and span.text.strip() != span.lines.strip()
     return span.marks or [span.offsets] * part_of_a_line

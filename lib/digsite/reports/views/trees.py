@@ -6,9 +6,10 @@ from posixpath import commonpath, dirname, splitext
 
 from digsite.errors import count
 from digsite.reports import parts
-from digsite.reports.highlight import highlight, language_of, language_title
+from digsite.reports.highlight import Run, language_of, language_title
 from digsite.reports.parts import Inline, View
-from digsite.trees import Tree
+from digsite.reports.views import spans
+from digsite.trees import Span, Tree
 from digsite.trees.compare import STATES, Comparison
 from digsite.trees.diff import Change, Diff, Line
 from digsite.trees.history import Log
@@ -51,7 +52,7 @@ def change(change: Change, most: int = _LINES) -> View:
     language, chunks, room = language_of(change.path), [], most
     for hunk in change.hunks:
         if room > 0:
-            chunks.append(_hunk(hunk[:room], language))
+            chunks.append(_hunk(change, hunk[:room]))
         room -= len(hunk)
     size = f"+{change.count('+'):,} −{change.count('-'):,}"
     shown = parts.source(_title(change), f"{change.status} · {size}", language, chunks)
@@ -77,11 +78,12 @@ def comparison(comparison: Comparison) -> View:
 
 def log(log: Log) -> View:
     entries = log.entries[:_ROWS]
-    header, rows = ["Commit", "Date", "Subject"], []
+    header = ["Commit", "Date", "Subject"]
+    rows: list[list[Inline]] = []
     for entry in entries:
         commit = parts.link(parts.code(entry.commit[:10]), entry.permalink)
-        blamed = [str(entry.line), parts.code(entry.text)] if entry.line else []
-        rows.append([commit, entry.date, entry.subject, *blamed])
+        blamed: list[Inline] = [str(entry.line), parts.code(entry.text)] if entry.line else []
+        rows.append([commit, parts.unbroken(entry.date), entry.subject, *blamed])
     header += ["Line", "Text"] * any(entry.line for entry in entries)
     rest = parts.left_out(len(log) - _ROWS, "row")
     return parts.card("", log.title, parts.table(header, rows), rest)
@@ -102,13 +104,28 @@ def _title(change: Change) -> Inline:
     return parts.joined(links.values(), " → ")
 
 
-def _hunk(lines: list[Line], language: str) -> list[View]:
-    coloured = highlight("\n".join(line.text for line in lines), language)
+def _hunk(change: Change, lines: list[Line]) -> list[View]:
+    old = _coloured(change.old, [line.old for line in lines if line.old])
+    new = _coloured(change.new, [line.new for line in lines if line.new])
     return [
-        parts.line(
-            line.new or line.old,
-            runs,
-            "context" if line.sign == " " else "added" if line.sign == "+" else "removed",
+        parts.line(line.old, old[line.old] + _ending(line), "removed")
+        if line.sign == "-"
+        else parts.line(
+            line.new, new[line.new] + _ending(line), "added" if line.sign == "+" else "context"
         )
-        for line, runs in zip(lines, coloured, strict=True)
+        for line in lines
     ]
+
+
+def _ending(line: Line) -> list[Run]:
+    """How a changed line ends, where that may be all that has changed."""
+    odd = " ␍" if line.text.endswith("\r") else " (no newline)" if "\n" in line.text else ""
+    return [(odd, "comment", False)] if odd and line.sign != " " else []
+
+
+def _coloured(side: Span | None, numbers: list[int]) -> dict[int, list[Run]]:
+    if not side or not numbers:
+        return {}
+    if side.file.skipped:
+        return {numbers[0]: [(side.lines, "comment", False)]}
+    return dict(zip(numbers, spans.coloured(side.file, numbers[0], numbers[-1]), strict=True))

@@ -1,5 +1,6 @@
 """The parts of a verdict that read the same from a live claim and from a receipt."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from digsite.reports.parts import Inline, View
 from digsite.reports.views import data
 
 _OUTCOMES = {"holds": "holds", "refuted": "is refuted", "unknown": "cannot be decided"}
+_AGREEMENT = re.compile(r"The value is (not )?as expected\. ?")
 _PLACES = 10
 
 
@@ -19,8 +21,32 @@ def values(value: Any, expected: Any) -> list[tuple[str, Inline]]:
     each = value if isinstance(value, list) and value else [value]
     if (value is None and expected is None) or all(isinstance(one, bool) for one in each):
         return []
-    wanted = [("Expected", data.value(expected))] if value != expected else []
-    return [("Value", data.value(value)), *wanted]
+    return _compared(value, expected)
+
+
+def findings(reason: str, value: Any, expected: Any) -> list[tuple[str, Inline]]:
+    """Values that are shown need no sentence to say whether they agree."""
+    said = _AGREEMENT.sub("", reason).strip()
+    return [("Found", said), *values(value, expected)] if said else _compared(value, expected)
+
+
+def _compared(value: Any, expected: Any) -> list[tuple[str, Inline]]:
+    """Of two lists of names, the eye wants the difference."""
+    if value == expected:
+        return [("Value", data.value(value))]
+    if _are_names(value) and _are_names(expected) and set(value) != set(expected):
+        seen, wanted = set(value), set(expected)
+        groups = {
+            "As expected": seen & wanted,
+            "Unexpected": seen - wanted,
+            "Missing": wanted - seen,
+        }
+        return [(what, data.value(sorted(names))) for what, names in groups.items() if names]
+    return [("Value", data.value(value)), ("Expected", data.value(expected))]
+
+
+def _are_names(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
 def controlled(control: Mapping[str, Any] | None) -> Inline:
@@ -44,8 +70,7 @@ def recorded(claim: Record) -> View:
         mark(claim["verdict"]),
         parts.sentence(claim["text"]),
         parts.facts(
-            ("Found", claim["reason"]),
-            *values(claim["value"], claim["expected"]),
+            *findings(claim["reason"], claim["value"], claim["expected"]),
             ("Control", controlled(claim["control"]) if decided else ""),
             ("Evidence", parts.joined(permalinks(claim), parts.BREAK)),
         ),
