@@ -1,4 +1,4 @@
-"""`audit` as users call it: the citations' verdicts, with the backlog's verdicts on the diagrams."""
+"""`audit` as users call it: with the backlog's verdicts on the diagrams."""
 
 from collections.abc import Mapping
 

@@ -142,9 +142,9 @@ def audit(
     documents = documents_of(paths, site)
     citations = [
         citation
-        for checker, checked in check_all(documents, Repositories(pin, site), Ledgers())
+        for resolver, checked in check_all(documents, Repositories(pin, site), Ledgers())
         for each in checked
-        if checker.saved.wants((citation := as_citation(checker.saved, each)).line)
+        if resolver.saved.wants((citation := as_citation(resolver.saved, each)).line)
     ]
     drawn = any(saved.document.diagrams for saved in documents)
     reviewed = diagrams(site) if diagrams and site and drawn else {}
@@ -170,7 +170,7 @@ def documents_of(paths: tuple[Documents, ...], site: Site | None) -> list[Saved]
 
 def as_citation(saved: Saved, checked: Checked) -> Citation:
     mention, cited, target, finding = checked
-    snapshot = target.layout and target.layout.tree.snapshot
+    snapshot = target.layout.tree.snapshot if target.layout else None
     return Citation(
         saved.name,
         saved.document.line_at(mention.at),
@@ -181,8 +181,8 @@ def as_citation(saved: Saved, checked: Checked) -> Citation:
         finding.verdict,
         finding.reason,
         finding.instead and f"{target.path}:{verdicts.spell(*finding.instead)}",
-        snapshot and snapshot.pin,
-        snapshot and snapshot.revision.name,
+        snapshot.pin if snapshot else None,
+        snapshot.revision.name if snapshot else None,
     )
 
 

@@ -13,12 +13,12 @@ _CODE = r"`([^`\n]{1,160})`"
 _CODES = r"((?:`[^`\n]{1,160}`\**\s?(?:[/、,，+&→]|->|and|or|和|与|及|或)?\s?\**){1,6})"
 _SAID = r"[\"“「]([^\"“”「」\n]{12,200})[\"”」]"
 _SEE = r"(?:see|in|at|见|見|参见|位于|定义于|定义在|源码[:：]?)"
-_BEFORE = re.compile(
-    rf"(?:{_CODES}|{_SAID}\**\s?)(?:[（(]\s?{_SEE}?|(?:is )?(?:defined )?{_SEE})\s?$"
-)
+_IS_AT = rf"[（(]\s?{_SEE}?|(?:is )?(?:defined |declared )?{_SEE}|[:：—–@]"
+_BEFORE = re.compile(rf"(?:{_CODES}|{_SAID}\**\s?)(?:{_IS_AT})\s?$")
 _WITHIN = re.compile(rf"[（(]{_CODES}(?<=[,，\s])$")
-_AFTER = re.compile(rf"\**\s?(?:的\s?{_CODES}|[（(]{_CODES}[)）])")
+_AFTER = re.compile(rf"\**\s?(?:(?:的|defines|declares|定义了?)\s?{_CODES}|[（(]{_CODES}[)）])")
 _SAYS = re.compile(rf"[)）]?\s?[^`\"“「，。,.\n]{{0,8}}[:：]\s?\**{_SAID}")
+_ROW = re.compile(rf"[\s|*]*+{_CODES}\|")
 _NAME = re.compile(
     r"(?:(?:new|await|async|class|interface|type|function|def|fn) )?"
     r"(?P<name>[A-Za-z_$#][\w$#]*+(?:(?:\.|::|#)[\w$#]++)*+)(?:<.*>)?(?P<call>\(.*\))?",
@@ -60,7 +60,7 @@ class _Beside(NamedTuple):
 
 class Clues:
     def __init__(self, text: str, mention: Mention) -> None:
-        self._mention = mention
+        self._text, self._mention = text, mention
         block = mention.block
         self._before = text[max(block.lo, mention.lo - _NEAR) : mention.lo]
         self._after = text[mention.hi : min(block.hi, mention.hi + _NEAR)]
@@ -76,16 +76,30 @@ class Clues:
         spans: list[str] = []
         said: list[str] = []
         tail = before[-4:].rstrip()
-        if tail and tail[-1] in "(（ent见見于在码:：" and (found := _BEFORE.search(before)):
+        if tail and tail[-1] in "(（ent见見于在码:：—–@" and (found := _BEFORE.search(before)):
             spans, said = re.findall(_CODE, found[1] or ""), [found[2]] if found[2] else []
             before = before[: found.start()]
         elif tail.endswith(("`,", "`，")) and (found := _WITHIN.search(before)):
             spans, before = re.findall(_CODE, found[1]), before[: found.start()]
+        elif tail.endswith("|") and len(mention.block.mentions) == 1 and (found := self._row()):
+            return _Beside(
+                re.findall(_CODE, found[1]), [], before[before.find("|", 1) :].replace(found[1], "")
+            )
         if found := _AFTER.match(after):
             spans += re.findall(_CODE, found[1] or found[2])
         if found := _SAYS.match(after):
             said.append(found[1])
         return _Beside(spans, said, _SENTENCE_END.split(before)[-1])
+
+    def _row(self) -> re.Match[str] | None:
+        """The symbols that a table row is headed by, if the citation has a cell to itself."""
+        block = self._mention.block
+        alone = block.kind == "row" and self._after.lstrip()[:1] in ("|", "")
+        return _ROW.match(self._text, block.lo, self._mention.lo) if alone else None
+
+    @property
+    def says_anything(self) -> bool:
+        return bool(self._beside.spans or self._beside.said)
 
     @cached_property
     def names(self) -> list[str]:

@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from digsite.citations import facts, fixing, patterns
 from digsite.citations.auditing import Citation, as_citation, documents_of, tally
-from digsite.citations.checking import Checked, Checker, check_all
+from digsite.citations.checking import Checked, check_all
 from digsite.citations.fixing import Fix, Move
 from digsite.citations.following import Fate, Followed, Follower, Place
 from digsite.citations.layout import Layout
 from digsite.citations.ledger import Ledgers
 from digsite.citations.repositories import Repositories
+from digsite.citations.resolving import Resolver
 from digsite.citations.saved import Documents
 from digsite.citations.targets import Target
 from digsite.citations.verdicts import spell
 from digsite.config.cache import cache_dir
 from digsite.config.site import Site
-from digsite.errors import CouldNotLook, InputError, count, some
+from digsite.errors import CouldNotLook, InputError, Unavailable, count, some
 from digsite.trees import Span, Spans, Tree
 
 if TYPE_CHECKING:
@@ -168,12 +169,14 @@ def drift(
         tag = to if isinstance(to, str) and to in new.tree.revision.repo.refs("refs/tags") else ""
         trail = _Trail(new)
         fixes, others = [], 0
-        for checker, checked in audited:
+        for resolver, checked in audited:
+            if fix and resolver.lacking:
+                raise Unavailable(f"{resolver.saved.name} cannot be fixed: {resolver.lacking}")
             ours = [
                 c for c in checked if c.target.layout and c.target.layout.tree.pin == pinned.pin
             ]
             others += len(checked) - len(ours)
-            fixes.append(Fix(checker.saved, new, tag, trail.follow(ours)))
+            fixes.append(Fix(resolver.saved, new, tag, pinned.revision.name, trail.follow(ours)))
         books = fixing.save(fixes, ledgers) if fix else []
     return Drift(
         pinned.pin,
@@ -193,8 +196,8 @@ def _exclusively() -> AbstractContextManager[Any]:
     return FileLock(cache_dir() / "fix.lock")
 
 
-def _only_pin(audited: list[tuple[Checker, list[Checked]]]) -> Layout:
-    homes = {checker.home for checker, _ in audited if isinstance(checker.home, Layout)}
+def _only_pin(audited: list[tuple[Resolver, list[Checked]]]) -> Layout:
+    homes = {resolver.home for resolver, _ in audited if isinstance(resolver.home, Layout)}
     if len(homes) != 1:
         raise InputError("The site has several pins. Say which one to follow with --pin NAME.")
     return homes.pop()
@@ -261,7 +264,7 @@ def _diff(move: Move, new: Layout) -> str:
         return ""
     before = target.layout.code(target.path).lines[cited.start - 1 : cited.end]
     after = new.code(to.path).lines[to.start - 1 : to.end] if to and to.start else []
-    lines = [line for line in difflib.unified_diff(before, after, n=1, lineterm="")][3:]
+    lines = list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]
     more = [f"... and {count(len(lines) - _DIFF_LINES, 'more line')}"] * (len(lines) > _DIFF_LINES)
     return "\n".join(
         ["..." if line.startswith("@@") else line[:200] for line in lines[:_DIFF_LINES]] + more

@@ -3,13 +3,13 @@
 import json
 import re
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from posixpath import basename, dirname, splitext
 from typing import Any, NamedTuple
 
 from digsite.citations.layout import UNDERSTOOD, Layout
-from digsite.citations.mentions import Fact
+from digsite.citations.mentions import Fact, Mention
 from digsite.citations.targets import Target
 from digsite.citations.verdicts import Finding
 from digsite.errors import CouldNotLook, count
@@ -31,6 +31,11 @@ _NOT_CODE = {
     ".toml",
     ".lock",
 }
+
+
+_NOUNS = {"lines": "line count", "files": "file count", "name": "name", "version": "version"}
+# The column is headed "Name", but does not hold packages' names.
+_NO_NAME = Finding("ok", "it exists")
 
 
 class Trial(NamedTuple):
@@ -123,30 +128,36 @@ def _manifest(layout: Layout, path: str) -> dict[str, Any]:
     return {}
 
 
-class Columns:
-    """How each column of a document's tables is meant, judged by how most of its rows are true."""
+def judge(stated: list[tuple[Mention, Target]]) -> dict[Mention, list[Finding]]:
+    """The findings on one document's facts. A column means what makes most of its rows true."""
+    findings: dict[Mention, list[Finding]] = {mention: [] for mention, _ in stated}
+    trials: list[tuple[Mention, Trial]] = []
+    for mention, target in stated:
+        for fact in mention.facts:
+            try:
+                trials.append((mention, try_out(fact, target)))
+            except CouldNotLook as error:
+                unread = _NO_NAME if fact.kind == "name" else Finding("unchecked", str(error))
+                findings[mention].append(unread)
+    rows = Counter(trial.fact.column for _, trial in trials)
+    votes: defaultdict[object, Counter[str]] = defaultdict(Counter)
+    for _, trial in trials:
+        if trial.fact.column:
+            votes[trial.fact.column].update(sorted(trial.readings))
+    for mention, trial in trials:
+        fact = trial.fact
+        # "Source files" can be meant in so many ways that nearly every other row must agree.
+        needed = (0.9 if _is_qualified(fact) else 0.5) * (rows[fact.column] - 1)
+        agreed = next((name for name, n in votes[fact.column].most_common(1) if n >= needed), None)
+        findings[mention].append(_finding(trial, agreed))
+    return findings
 
-    def __init__(self, trials: list[Trial]) -> None:
-        self._rows = Counter(trial.fact.column for trial in trials)
-        self._votes: dict[tuple[int, str] | None, Counter[str]] = {}
-        for trial in trials:
-            self._votes.setdefault(trial.fact.column, Counter()).update(sorted(trial.readings))
 
-    def judge(self, trial: Trial) -> Finding:
-        fact, reading = trial.fact, ""
-        if trial.readings:
-            return Finding("ok", f"the {_NOUNS[fact.kind]} is right")
-        agreed = False
-        if fact.column and (votes := self._votes[fact.column]):
-            [(reading, rows)] = votes.most_common(1)
-            others = self._rows[fact.column] - 1
-            agreed = rows >= (0.9 if _is_qualified(fact) and fact.kind == "files" else 0.5) * others
-        said = trial.correction(reading if agreed else "")
-        if trial.refuted or agreed:
-            return Finding("broken", said)
-        if fact.kind == "name":
-            return Finding("ok", "it exists")
-        return Finding("unchecked", f"{said}, but the number may count only some of them")
-
-
-_NOUNS = {"lines": "line count", "files": "file count", "name": "name", "version": "version"}
+def _finding(trial: Trial, reading: str | None) -> Finding:
+    if trial.readings:
+        return Finding("ok", f"the {_NOUNS[trial.fact.kind]} is right")
+    if trial.refuted or reading is not None:
+        return Finding("broken", trial.correction(reading or ""))
+    if trial.fact.kind == "name":
+        return _NO_NAME
+    return Finding("unchecked", f"{trial.correction('')}, but the number may be of only some")

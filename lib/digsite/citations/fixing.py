@@ -1,6 +1,7 @@
 """`drift --fix`: the new text of a document, its rows in the ledger, and saving the two safely."""
 
 import glob
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -41,6 +42,8 @@ class Fix:
     new: Layout
     #: The name of the new revision, if that is a tag.
     tag: str
+    #: The revision that the pin is at.
+    pinned: str
     moves: list[Move]
 
     def __post_init__(self) -> None:
@@ -96,35 +99,36 @@ class Fix:
             if label.path and old.rpartition("/")[2] == label.path.rstrip("/").rpartition("/")[2]:
                 written = rewriting.respelled(label.path, old, new, self.new)
                 yield from rewriting.repathed(label, written, text)
-            for said in label.ranges if mention.ranges and cited and first.to else ():
-                assert cited and first.to and first.to.start
-                shift = first.to.start - cited.start
-                if cited.start <= said.start and said.end <= cited.end:
+            for said in label.ranges:
+                if cited and cited.holds(said) and first.to and first.to.start:
+                    shift = first.to.start - cited.start
                     yield from rewriting.renumbered(said, said.start + shift, said.end + shift)
 
     def _row(self, move: Move) -> Row:
-        mention, cited, target, finding = move.checked
+        mention, _, target, finding = move.checked
         assert target.layout
         tree, to = target.layout.tree, self.new.tree.revision.name
-        known = (
-            target.path
-            if target.path and finding.verdict != "unchecked" and not target.failure
-            else ""
+        unknown = target.failure or (finding.verdict == "unchecked" and not target.sure)
+        now = was = State(
+            ledger.key_of(move.unit), tree.revision.name, "" if unknown else target.path or ""
         )
-        now = was = State(ledger.key_of((mention, cited)), tree.revision.name, known)
         if move.unit in self.carried and move.to:
-            lines = (move.to.start, move.to.end) if move.to.start and move.to.end else None
-            now = State(ledger.key(self.carried[move.unit], lines), to, move.to.path)
-        return Row("", tree.pin, now, was, to, ledger.near(self.saved.document, mention))
+            now = State(ledger.key(self.carried[move.unit], *move.to[1:]), to, move.to.path)
+        # A fault is mended from what the audit says, and a change from what the drift says.
+        mended = to if finding.verdict == "ok" else was.revision
+        near = ledger.near(self.saved.document, mention)
+        return Row(tree.pin, now, was, near, mended, self.pinned)
 
     def record(self, book: Ledger) -> None:
-        """Put the document's rows in a ledger, unless they would say nothing new."""
-        name, pin = book.name_of(self.saved), self.new.tree.pin
-        recorded = [row for row in book.rows.get(name, []) if row.pin == pin]
-        if [(r.now, r.to, r.near) for r in recorded] != [(r.now, r.to, r.near) for r in self._rows]:
-            book.rows[name] = [
-                row for row in book.rows.get(name, []) if row.pin != pin
-            ] + self._rows
+        name, pin, rows = book.name_of(self.saved), self.new.tree.pin, self._rows
+        recorded = book.rows.get(name, [])
+        if self.text == self.saved.text:
+            # Nothing is rewritten now, so an undo would still be of the fix before.
+            before: defaultdict[tuple[State, str], list[State]] = defaultdict(list)
+            for row in reversed(recorded):
+                before[row.now, row.near].append(row.was)
+            rows = [r._replace(was=(before[r.now, r.near] or [r.was]).pop()) for r in rows]
+        book.rows[name] = [row for row in recorded if row.pin != pin] + rows
 
 
 def save(fixes: list[Fix], ledgers: ledger.Ledgers) -> list[str]:

@@ -4,7 +4,7 @@ Lines are `same` or `moved` only where their exact text is found, and found to b
 of that text. Everything else is for a person.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -112,25 +112,20 @@ class Follower:
         return Followed("gone", reason="the lines are deleted" if heir else "the file is deleted")
 
     @cached_property
-    def _differing(self) -> tuple[list[tuple[str, Code]], ...]:
-        """The files of each revision that the other does not have as they are."""
-        sides = []
-        for one, other in (self._old, self._new), (self._new, self._old):
-            theirs = other.tree.snapshot.oids
-            paths = [p for p in one.paths if one.tree.snapshot.oids[p] != theirs.get(p)]
-            one.tree.load(paths)
-            sides.append([(path, code) for path in paths if (code := one.readable(path))])
-        return tuple(sides)
+    def _after(self) -> "_Lines":
+        return _Lines(self._new, self._old)
+
+    @cached_property
+    def _before(self) -> "_Lines":
+        return _Lines(self._old, self._new)
 
     def _elsewhere(self, cited: Copy, lines: list[str], edited: Place | None) -> Followed | None:
         """The lines in another file, if they have newly appeared in one."""
         if len("".join(words("\n".join(lines)))) < _DISTINCT:
             return None
-        longest = max(lines, key=len)
-        before, after = (
-            [c for path, code in side if longest in code.text for c in _copies(path, code, lines)]
-            for side in self._differing
-        )
+        if not (after := self._after.copies(lines)):
+            return None
+        before = self._before.copies(lines)
         # A copy that another file had all along is not this one.
         others = Counter(self._successor(copy.path) for copy in before if copy.path != cited.path)
         had = Counter(copy.path for copy in after)
@@ -148,6 +143,24 @@ class Follower:
         return Followed(
             "ambiguous", reason=f"the text is in {arrivals[0].path}, among other copies"
         )
+
+
+class _Lines:
+    """The files of one revision that the other does not have as they are, indexed by line."""
+
+    def __init__(self, one: Layout, other: Layout) -> None:
+        ours, theirs = one.tree.snapshot.oids, other.tree.snapshot.oids
+        paths = [path for path in one.paths if ours[path] != theirs.get(path)]
+        one.tree.load(paths)
+        self._layout = one
+        self._holders: defaultdict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            for line in set(code.lines) if (code := one.readable(path)) else ():
+                self._holders[line].append(path)
+
+    def copies(self, lines: list[str]) -> list[Copy]:
+        paths = min((self._holders.get(line, []) for line in lines), key=len)
+        return [copy for path in paths for copy in _copies(path, self._layout.code(path), lines)]
 
 
 def _arrived(cited: Copy, found: Copy, span: int) -> Followed:

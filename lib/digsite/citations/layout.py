@@ -105,7 +105,7 @@ class Layout:
 
     @cached_property
     def _unnumbered(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
+        found: defaultdict[str, list[str]] = defaultdict(list)
         for name, paths in self.by_name.items():
             if name[:1].isdigit():
                 found[name.lstrip("0123456789-_")] += paths

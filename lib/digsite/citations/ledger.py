@@ -8,9 +8,11 @@ import json
 import os
 import re
 from collections import defaultdict, deque
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from posixpath import basename
+from typing import Any, NamedTuple
 
 from digsite.citations.documents import Document
 from digsite.citations.mentions import Mention, Range
@@ -22,13 +24,13 @@ from digsite.trees import Tree
 
 NAME = "citations.lock"
 FORMAT = 1
+_VARIABLE = re.compile(r"(?<![\w./-])[\w-]*?[./\d][\w./-]*+|[\d:]", re.ASCII)
 
 #: One cited range of a mention; None for a mention without lines.
 Unit = tuple[Mention, Range | None]
 
 
-@dataclass(frozen=True)
-class State:
+class State(NamedTuple):
     #: The path and the range, as written.
     cited: str
     revision: str
@@ -36,139 +38,142 @@ class State:
     path: str
 
 
-@dataclass(frozen=True)
-class Row:
-    doc: str
+class Row(NamedTuple):
     pin: str
     now: State
     was: State
-    #: Where the fix was bound, and so where a citation that is then mended by hand refers.
-    to: str
     #: A hash of the words round it, which tells citations that are written alike apart.
     near: str
+    #: The revision that it is of if its lines are changed by hand, while the pin is at `pinned`.
+    mended: str
+    pinned: str
 
 
-def units(mention: Mention) -> list[Unit]:
-    return [(mention, cited) for cited in mention.ranges or [None]]
+class Recalled(NamedTuple):
+    pin: str
+    revision: str
+    #: As in `State`; None if the citation has been edited since.
+    path: str | None
 
 
-def key(path: str, lines: tuple[int, int] | None) -> str:
-    return f"{path}:{lines[0]}-{lines[1]}" if lines else path
+def key(path: str, start: int | None = None, end: int | None = None) -> str:
+    return path if start is None else f"{path}:{start}-{end}"
 
 
 def key_of(unit: Unit) -> str:
     mention, cited = unit
-    return key(mention.path, cited and (cited.start, cited.end))
+    return key(mention.path, cited.start, cited.end) if cited else mention.path
 
 
 def near(document: Document, mention: Mention) -> str:
     """Numbers and paths are left out, since a fix changes those."""
     block, text = mention.block, document.text
-    before, after = (
-        text[max(block.lo, mention.lo - 400) : mention.lo],
-        text[mention.hi : block.hi][:400],
-    )
-    before, after = (
-        re.sub(r"(?a)(?<![\w./-])[\w-]*+[./\d][\w./-]*+|\d", "", t) for t in (before, after)
-    )
+    before = _VARIABLE.sub("", text[max(block.lo, mention.lo - 400) : mention.lo])
+    after = _VARIABLE.sub("", text[mention.hi : min(block.hi, mention.hi + 400)])
     return digest(f"{before[-40:]}|{after[:40]}")[:6]
 
 
 @dataclass
 class Ledger:
     path: PurePath
+    #: For each document, by its path from the ledger's folder.
     rows: dict[str, list[Row]] = field(default_factory=dict)
 
     def name_of(self, saved: Saved) -> str:
         whole = saved.home if isinstance(saved.home, Path) else saved.name
         return PurePath(os.path.relpath(whole, self.path.parent)).as_posix()
 
-    def recall(self, saved: Saved) -> dict[Unit, tuple[str, State]]:
-        """The pin and the state of each of the document's citations that has a row."""
-        if not self.rows:
+    def recall(self, saved: Saved, pinned: Callable[[str], str]) -> dict[Unit, Recalled]:
+        """What is recorded of a document's citations. `pinned` gives a pin's revision."""
+        mentions = saved.document.mentions if self.rows else []
+        present = [(each, cited) for each in mentions for cited in each.ranges or [None]]
+        rows = self.rows.get(self.name_of(saved)) or self._adopt(saved, present)
+        if not rows:
             return {}
-        document = saved.document
-        present = [unit for each in document.mentions for unit in units(each)]
-        rows = self.rows.get(self.name_of(saved)) or self._renamed(saved, present)
-        marks = {each: near(document, each) for each in document.mentions} if rows else {}
-        now, was = (_pair(present, rows, marks, undone) for undone in (False, True))
-        undone = was[1] > now[1]
-        paired = (was if undone else now)[0]
-        found = {unit: (row.pin, row.was if undone else row.now) for unit, row in paired.items()}
-        # A new citation where a recorded one has gone is that one, mended by hand.
-        taken = set(map(id, paired.values()))
-        gone = [row for row in rows if id(row) not in taken and not undone]
-        by_place = {row.near: row for row in gone}
-        by_name = {basename(row.now.cited.rpartition(":")[0]): row for row in gone}
-        for unit in present if gone else []:
-            row = by_place.get(marks[unit[0]]) or (unit[1] and by_name.get(basename(unit[0].path)))
-            if row and unit not in found:
-                found[unit] = row.pin, State(key_of(unit), row.to, "")
+        marks = {each: near(saved.document, each) for each in mentions}
+        done, undone = (_pair(present, marks, rows, was) for was in (False, True))
+        pairing = undone if undone.score > done.score else done
+        found = {
+            unit: Recalled(row.pin, *state[1:]) for unit, (row, state) in pairing.found.items()
+        }
+        # A new citation where a recorded one has gone is that one, edited by hand.
+        by_place = {row.near: (row, state) for row, state in pairing.left}
+        by_name = {_name(state.cited): (row, state) for row, state in pairing.left}
+        for unit in present if pairing.left else []:
+            named = by_name.get(_name(key_of(unit))) if unit[1] else None
+            if unit not in found and (heir := by_place.get(marks[unit[0]]) or named):
+                row, state = heir
+                if pairing is undone or (unit[1] and state.cited.endswith(key("", *unit[1][:2]))):
+                    found[unit] = Recalled(row.pin, state.revision, None)
+                elif pinned(row.pin) == row.pinned:
+                    found[unit] = Recalled(row.pin, row.mended, None)
         return found
 
-    def _renamed(self, saved: Saved, present: list[Unit]) -> list[Row]:
-        """The rows of a document that has gone, if most of them are this one's."""
+    def _adopt(self, saved: Saved, present: list[Unit]) -> list[Row]:
+        """The rows of a document that has gone, if most of them are this one's: it is renamed."""
         keys = set(map(key_of, present))
         for name, rows in self.rows.items():
-            path = self.path.parent / name
-            if 2 * sum(row.now.cited in keys for row in rows) > len(rows) and not _exists(
-                saved, path
-            ):
+            alike = 2 * sum(row.now.cited in keys for row in rows) > len(rows)
+            if alike and not _exists(saved, self.path.parent / name):
                 self.rows[self.name_of(saved)] = self.rows.pop(name)
                 return rows
         return []
 
     def text(self) -> str:
-        rows = [asdict(row) | {"doc": doc} for doc in sorted(self.rows) for row in self.rows[doc]]
-        lines = [{"format": FORMAT}, *rows]
+        lines: list[dict[str, object]] = [{"format": FORMAT}]
+        lines += (
+            {"doc": doc} | row._asdict() for doc in sorted(self.rows) for row in self.rows[doc]
+        )
         return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
 
 
-def _pair(
-    present: list[Unit], rows: list[Row], marks: dict[Mention, str], undone: bool
-) -> tuple[dict[Unit, Row], int]:
-    """Each citation's row, and a score for how well the document agrees with that state."""
-    paired: dict[Unit, Row] = {}
-    left, score = rows, 0
+def _name(cited: str) -> str:
+    return basename(cited.rpartition(":")[0])
+
+
+class _Pairing(NamedTuple):
+    found: dict[Unit, tuple[Row, State]]
+    left: list[tuple[Row, State]]
+    #: How well the document agrees with these states.
+    score: int
+
+
+def _pair(present: list[Unit], marks: dict[Mention, str], rows: list[Row], was: bool) -> _Pairing:
+    """Each citation's row: one that is written alike, and if possible among the same words."""
+    states = left = [(row, row.was if was else row.now) for row in rows]
+    found: dict[Unit, tuple[Row, State]] = {}
+    score = 0
     for exact in (True, False):
-        waiting: defaultdict[tuple[str, str], deque[Row]] = defaultdict(deque)
-        for row in left:
-            waiting[(row.was if undone else row.now).cited, row.near * exact].append(row)
-        for unit in present if left else []:
-            if unit not in paired and (
-                queue := waiting.get((key_of(unit), marks[unit[0]] * exact))
-            ):
-                paired[unit] = queue.popleft()
+        waiting: defaultdict[tuple[str, str], deque[tuple[Row, State]]] = defaultdict(deque)
+        for row, state in left:
+            waiting[state.cited, row.near * exact].append((row, state))
+        for unit in present:
+            queue = waiting.get((key_of(unit), marks[unit[0]] * exact))
+            if queue and unit not in found:
+                found[unit] = queue.popleft()
                 score += 1 + exact
-        left = [row for queue in waiting.values() for row in queue]
-    in_order = [id(paired[unit]) for unit in present if unit in paired] == list(map(id, rows))
-    return paired, score + in_order
+        left = [each for queue in waiting.values() for each in queue]
+    in_order = [found[unit] for unit in present if unit in found] == states
+    return _Pairing(found, left, score + in_order)
 
 
 class Ledgers:
     """Each document's ledger: the nearest above it, or else a new one at its root."""
 
     def __init__(self) -> None:
-        self._read: dict[tuple[PurePath, int], Ledger] = {}
+        self._read: dict[tuple[PurePath, object], Ledger] = {}
 
     def of(self, saved: Saved) -> Ledger:
-        path = place(saved)
-        where = path, 0 if isinstance(saved.home, Path) else id(saved.home.snapshot)
+        paths = [folder / NAME for folder in saved.folders]
+        found = next((path for path in paths if _exists(saved, path)), None)
+        path, tree = found or paths[-1], saved.home if isinstance(saved.home, Tree) else None
+        where = path, None if tree is None else tree.snapshot
         if where not in self._read:
-            text = ""
-            if _exists(saved, path):
-                text = (
-                    saved.home.text(str(path))
-                    if isinstance(saved.home, Tree)
-                    else read_text(Path(path))
-                )
+            text = (
+                "" if not found else read_text(Path(path)) if tree is None else tree.text(str(path))
+            )
             self._read[where] = _parse(path, text)
         return self._read[where]
-
-
-def place(saved: Saved) -> PurePath:
-    paths = [folder / NAME for folder in saved.folders]
-    return next((path for path in paths if _exists(saved, path)), paths[-1])
 
 
 def _exists(saved: Saved, path: PurePath) -> bool:
@@ -181,18 +186,17 @@ def _exists(saved: Saved, path: PurePath) -> bool:
 def _parse(path: PurePath, text: str) -> Ledger:
     ledger = Ledger(path)
     for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
-        if not line.strip():
-            continue
         try:
-            fields = json.loads(line)
+            fields: dict[str, Any] = json.loads(line) if line.strip() else {"format": FORMAT}
             if "format" not in fields:
-                row = Row(**fields | {name: State(**fields[name]) for name in ("now", "was")})
-                ledger.rows.setdefault(row.doc, []).append(row)
+                doc = str(fields.pop("doc"))
+                states = {name: State(*map(str, fields[name])) for name in ("now", "was")}
+                ledger.rows.setdefault(doc, []).append(Row(**fields | states))
             elif fields["format"] != FORMAT:
                 raise InputError(
                     f"{path} has format {fields['format']}. Upgrade digsite to read it."
                 )
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, KeyError, AttributeError):
             raise InputError(
                 f"{path}:{number} is damaged, perhaps by a merge. Mend that line, or restore the "
                 "file from git: without it, citations that were moved would be moved again."

@@ -13,6 +13,9 @@ class Range(NamedTuple):
     #: Where each of its one or two numbers is written.
     places: tuple[Place, ...]
 
+    def holds(self, other: "Range") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
 
 class Link(NamedTuple):
     #: The host and the repository, in lower case: `github.com/owner/name`.

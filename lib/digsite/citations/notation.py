@@ -51,7 +51,7 @@ _TOKENS = {
     "url": _URL,
     "prose": _PROSE,
     "plain": (
-        rf"(?<![{_LETTER}/\\])(?=[\w*@-]*+(?:[.!:]\S|[/\\{{…])){_REPOSITORY}(?P<path>{_PATH}){_AT}"
+        rf"(?<![{_LETTER}/\\$%])(?=[\w*@-]*+(?:[.!:]\S|[/\\{{…])){_REPOSITORY}(?P<path>{_PATH}){_AT}"
     ),
     "colon": rf"(?<![^\s(（,，、;；/`]):{LINES}",
 }

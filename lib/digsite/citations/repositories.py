@@ -67,6 +67,11 @@ class Repositories:
                 return self.at(pin)
         return None
 
+    def pinned(self, pin: str) -> str:
+        """The revision that a pin is at."""
+        layout = self.at(pin)
+        return layout.tree.revision.name if isinstance(layout, Layout) else ""
+
     def at(self, pin: str, rev: str = "") -> Layout | str:
         if (pin, rev) not in self._layouts:
             try:

@@ -63,7 +63,7 @@ def gather(given: Iterable[Documents]) -> list[Saved]:
         if isinstance(each, Tree | Span | Spans):
             found += _from_tree(each)
     if not found:
-        where = some(map(os.fspath, paths)) or "the files given"
+        where = some(map(str, paths)) or "the files given"
         refusal = InputError if paths or not given else CouldNotLook
         raise refusal(f"There is no Markdown document in {where}. Give .md files, or their folder.")
     return found

@@ -14,6 +14,8 @@ _THEN_LINES = re.compile(r"\**\s?(?:[（(,，:：]|的|中的?|里的?|at|on)?\s
 _THEN_PATH = re.compile(r"\s(?:of|in)\s")
 _THEN_MORE = re.compile(r" ?(?:[、,，/]|和|与|and) ?")
 _ANNOTATED = re.compile(rf" ?[（(][^（）()`:]{{1,80}}+[)）][,，、] ?({notation.LINES})(?= ?[（(])")
+# `L12` or `12-14`, but not a footnote's `1`.
+_BARE_LABEL = re.compile(rf"`?#?(?=L|\d++[-–])({notation.LINES})`?")
 _PORT = re.compile(r"(?i)\bports?\b|listen|端口|监听(?!器|者)|埠")
 _LOCAL_TARGET = re.compile(rf"(?:file://)?(?P<path>[^#?:]++)(?:\?[^#]*+)?#(?=L)({notation.LINES})")
 
@@ -55,10 +57,9 @@ class Scanner:
     def finish(self) -> None:
         """Give each reference-style link the labels that were written where it is used."""
         for key, mention in self._defined.items():
-            mention.labels = tuple(self._uses[key])
-        for key in self._defined:
+            _label(mention, self._uses[key])
             for label in self._uses[key]:
-                label.link = self._defined[key].link
+                label.link = mention.link
 
     def _belong_together(self, last: Mention, mention: Mention) -> bool:
         if mention.continues:
@@ -178,21 +179,32 @@ class Scanner:
                 labels[0].lo, labels[0].hi = token.span()
             return labels
         mention.lo, mention.hi = token.span()
-        mention.label, mention.labels = token[label], tuple(labels)
+        mention.label = token[label]
+        if mention.ranges and (bare := _BARE_LABEL.fullmatch(self._text, *token.span(label))):
+            lines = notation.ranges(self._text, *bare.span(1))
+            labels = [Mention("number", block, *bare.span(), bare[1], bare.start(1), ranges=lines)]
+        _label(mention, labels)
         return [mention]
 
     def _reference(self, block: Block, token: re.Match[str]) -> list[Mention]:
         key = " ".join((token["key"] or token["label"]).lower().split())
-        if token["defined"]:
-            mention = self._address(block, *token.span("defined"))
-            if mention:
-                self._defined.setdefault(key, mention)
-            return [mention] if mention else []
         labels = list(self._mentions(block, *token.span("label")))
         if token["key"]:
-            self._uses[key] += labels
-            return labels + list(self._mentions(block, *token.span("key")))
+            labels += self._mentions(block, *token.span("key"))
+        self._uses[key] += labels
+        if token["defined"] and (mention := self._address(block, *token.span("defined"))):
+            self._defined.setdefault(key, mention)
+            return [mention]
         return labels
+
+
+def _label(link: Mention, labels: list[Mention]) -> None:
+    """Give a link its labels. Lines that they cite beyond the link's own are cited too."""
+    link.labels = tuple(labels)
+    for label in labels[:20]:
+        led = link.ranges[:1]
+        if not led or any(said.holds(led[0]) for said in label.ranges):
+            link.ranges += tuple(said for said in label.ranges if not (led and led[0].holds(said)))
 
 
 def _could_be_path(path: str, lined: bool, in_code: bool) -> bool:

@@ -41,6 +41,8 @@ class Target:
     members: list[str] | None = None
     #: Whether its text fixes its revision, as a permalink's does.
     fixed: bool = False
+    #: The branch that it is a link to, if it is.
+    branch: str = ""
     #: A file of another repository that the document may mean instead.
     rival: str = ""
     #: The paths between which context must choose.
@@ -68,13 +70,13 @@ class Spelling:
                 return unchecked(f"it is not at the pin, and the clone has no {link.ref}", layout)
             layout = head
         if path in layout:
-            return Target(layout, path, fixed=not linked.branch)
+            return Target(layout, path, fixed=not linked.branch, branch=link.ref * linked.branch)
         target = _missing(layout, path)
         target.fixed = not linked.branch
         return target
 
     def of_path(self, mention: Mention, layout: Layout | str) -> Target | None:
-        """None if it is no citation: an event's name, a host, a file that is built or the author's."""
+        """None if it is no citation: an event's name, a host, a built file or the author's own."""
         lined = bool(mention.ranges or mention.facts)
         written = re.sub(r"^(?:\.{1,2}/)+", "", mention.path).rstrip("/")
         if mention.repository:

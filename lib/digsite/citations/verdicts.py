@@ -40,8 +40,11 @@ def bounds(cited: Range, code: Code) -> Finding | None:
     return None
 
 
-def content(mention: Mention, clues: Clues, path: str, code: Code, cited: list[Lines]) -> Finding:
+def content(mention: Mention, clues: Clues, path: str, code: Code) -> Finding:
     """The verdict on the quoted and named code. It may be in any one of the cited ranges."""
+    if not mention.quotes and not clues.says_anything:
+        return THERE
+    cited = [(each.start, min(each.end, code.count)) for each in mention.ranges]
     named = _named(clues, code, cited) or _phrased(clues, code, cited)
     found = [
         finding for quote in mention.quotes if (finding := _quoted(quote, path, code, cited, named))
@@ -131,7 +134,8 @@ def _agrees(snippet: Match, place: Lines, start: int, end: int) -> bool:
             return False
         beyond = [*range(first, start), *range(end + 1, last + 1)]
         unquoted = [*range(start, first), *range(last + 1, end + 1)]
-        return not _any_code(code, beyond) or not _any_code(code, unquoted)
+        mostly = 2 * snippet.weight(start, end) >= snippet.weight(first, last)
+        return not _any_code(code, beyond) or (mostly and not _any_code(code, unquoted))
     if first <= start <= last or snippet.weight(start, start) > 2:
         return True
     opening = code.statement(start)
