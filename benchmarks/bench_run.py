@@ -85,7 +85,7 @@ def benchmarks(bench: Bench) -> Iterator[Row]:
 
 
 def write_site(site: Path, subject: Subject, notebooks: int = NOTEBOOKS) -> list[str]:
-    """Each notebook is about one function, from all over the tree, whose name is not a common one."""
+    """One notebook for each of some functions from all over the tree, with no common name."""
     declared = subject.tree().select(SOURCE).grep(r"^export (async )?function [a-z]\w+\(")
     found = [(span.path, span.text.partition("(")[0].split()[-1]) for span in declared]
     times = Counter(name for _, name in found)
