@@ -136,7 +136,7 @@ def test_a_second_run_runs_nothing(site):
 def test_with_nothing_to_run_nothing_heavy_is_imported(site, arguments):
     lines = site.command(*arguments, PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()
     imported = {line.split("|")[-1].strip().partition(".")[0] for line in lines}
-    assert "typer" in imported
+    assert "click" in imported
     heavy = {"pandas", "git", "IPython", "ipykernel", "nbformat", "papermill", "jinja2", "rich"}
     assert not imported & heavy
 

@@ -25,6 +25,7 @@ def tree(tree_of):
         (["src/[id].ts"], (), ["src/[id].ts"]),
         (["src/[ij].ts"], (), ["src/i.ts"]),
         (["*.{md,spec.ts}"], (), ["README.md", "src/a.spec.ts"]),
+        (["src"], ["deep", "i.ts", "/a.spec.ts"], ["src/[id].ts", "src/a.spec.ts"]),
         (["**", "!src"], (), PATHS[:2]),
         ([["a.ts", "README.md"]], ["nothing"], PATHS[:2]),
     ],
@@ -82,7 +83,7 @@ def test_results_narrow_and_combine(tree):
     assert starts(ones | twos) == [1, 2, 3]
     assert starts(ones & twos) == starts(ones.within(tree.read("a.ts", 2, 3))) == [2]
     assert starts(ones - twos) == starts(ones.outside(twos)) == [1]
-    assert starts(twos.containing(ones)) == starts(twos.named("two")) == [2]
+    assert starts(twos.containing(ones)) == starts(twos.named("tw*")) == [2]
     assert tree.grep("three").select("*.md").context(1)[0].text == "two one\nthree"
 
 

@@ -111,7 +111,7 @@ class Inputs:
             case "names":
                 return hash_of(sorted({name.partition("/")[0] for name in self._under(which)}))
             case "glob":
-                from digsite.trees.globs import matcher
+                from digsite.config.globs import matcher
 
                 matches = matcher(which)
                 names = (name for name in self._working if name == which or matches(name))

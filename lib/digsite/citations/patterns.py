@@ -4,8 +4,8 @@ import re
 from posixpath import dirname
 
 from digsite.citations.layout import Layout
+from digsite.config.globs import matcher
 from digsite.errors import InputError
-from digsite.trees.globs import matcher
 
 _MOST_CHOICES = 200
 

@@ -2,29 +2,37 @@
 
 import sys
 
-import typer
+import click
 
 from digsite.cli import backlog, documents, history, reports, sites
-from digsite.errors import DigsiteError
+from digsite.errors import DigsiteError, Unavailable
 
-app = typer.Typer(
-    help="Settle questions about someone else's code, and keep the answers true.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+
+@click.group(
+    commands=[
+        *(sites.init, sites.pin, sites.new, sites.import_),
+        *(backlog.run, backlog.status, backlog.verify, history.diff, history.trace),
+        *(documents.audit, documents.drift, reports.publish, reports.lab),
+        *(sites.doctor, sites.cache),
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (sites, backlog, history, documents, reports):
-    app.add_typer(group.app)
+@click.version_option(package_name="digsite")
+def app() -> None:
+    """Settle questions about someone else's code, and keep the answers true."""
 
 
 def main() -> None:
     try:
-        app(prog_name="digsite")
+        sys.exit(app(prog_name="digsite", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
     except DigsiteError as error:
         print(f"digsite: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
     except OSError as error:
         print(f"digsite: {error}. Fix that and try again.", file=sys.stderr)
-        sys.exit(3)
+        sys.exit(Unavailable.exit_status)

@@ -1,51 +1,41 @@
 """The commands that work on the record: run, status and verify."""
 
-from typing import Annotated
+import click
 
-import typer
-
-from digsite.cli.common import Json, emit
-
-app = typer.Typer()
+import digsite
+from digsite.cli.common import emit, json_option
 
 
-@app.command()
+@click.command()
+@click.argument("items", nargs=-1, metavar="[ID]...")
+@click.option("--force", is_flag=True, help="Run what is up to date too.")
+@click.option(
+    "--jobs", "-j", type=int, metavar="N", help="Notebooks at a time. Default: one a core."
+)
+@click.option("--at", metavar="NAME@REV", help="Try another revision of a pin; record nothing.")
+@json_option
 def run(
-    items: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[ID]...", help="Ids or globs. By default, every item."),
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Run what is up to date too.")] = False,
-    jobs: Annotated[
-        int | None,
-        typer.Option("--jobs", "-j", metavar="N", help="Notebooks at a time. Default: one a core."),
-    ] = None,
-    at: Annotated[
-        str | None,
-        typer.Option(metavar="NAME@REV", help="Try another revision of a pin; record nothing."),
-    ] = None,
-    json: Json = False,
+    items: tuple[str, ...], force: bool, jobs: int | None, at: str | None, as_json: bool
 ) -> None:
-    """Run what is out of date, and update the backlog."""
-    from digsite.backlog import runner
+    """Run what is out of date, and update the backlog.
 
-    result = runner.run(*items or (), force=force, jobs=jobs, at=at)
-    emit(result, json, result.exit_status)
+    An ID may be a glob, such as 'A15-*'. With none, it takes every item.
+    """
+    result = digsite.run(*items, force=force, jobs=jobs, at=at)
+    emit(result, as_json, result.exit_status)
 
 
-@app.command()
-def status(json: Json = False) -> None:
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
     """Show the backlog and the review gate."""
-    from digsite.backlog.status import status
-
-    backlog = status()
-    emit(backlog, json, backlog.exit_status)
+    backlog = digsite.status()
+    emit(backlog, as_json, backlog.exit_status)
 
 
-@app.command()
-def verify(json: Json = False) -> None:
+@click.command()
+@json_option
+def verify(as_json: bool) -> None:
     """Check the record without running a notebook."""
-    from digsite.backlog.verify import verify
-
-    result = verify()
-    emit(result, json, result.exit_status)
+    result = digsite.verify()
+    emit(result, as_json, result.exit_status)

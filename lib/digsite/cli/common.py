@@ -2,11 +2,11 @@
 
 import json
 import re
-from typing import Annotated, Any, NoReturn, Protocol
+from typing import Any, NoReturn, Protocol
 
-import typer
+import click
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 # Source and users' text may hold escape sequences, which a terminal would obey.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -28,4 +28,4 @@ def emit(result: Result, as_json: bool, status: int = 0) -> NoReturn:
         print(json.dumps(result.as_json(), indent=2))
     else:
         say(result)
-    raise typer.Exit(status)
+    raise click.exceptions.Exit(status)

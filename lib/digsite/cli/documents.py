@@ -1,53 +1,48 @@
 """The commands that work on Markdown documents: audit and drift."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from digsite.cli.common import Json, emit
+import digsite
+from digsite.cli.common import emit, json_option
 
-app = typer.Typer()
-
-Paths = Annotated[
-    list[Path] | None,
-    typer.Argument(
-        metavar="[PATH]...",
-        help="Markdown files, or folders of them. By default, `documents` in digsite.toml.",
-    ),
-]
-Pin = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="What plain citations are of: a pin, NAME@REV, or a clone."),
-]
-Everything = Annotated[bool, typer.Option("--all", help="List the citations that are well, too.")]
+paths_argument = click.argument("paths", nargs=-1, metavar="[PATH]...")
+pin_option = click.option(
+    "--pin", metavar="NAME", help="What plain citations are of: a pin, NAME@REV, or a clone."
+)
+all_option = click.option(
+    "--all", "everything", is_flag=True, help="List the citations that are well, too."
+)
 
 
-@app.command()
-def audit(
-    paths: Paths = None, pin: Pin = None, everything: Everything = False, json: Json = False
-) -> None:
-    """Check the citations in Markdown documents."""
-    from digsite.backlog import auditing
+@click.command()
+@paths_argument
+@pin_option
+@all_option
+@json_option
+def audit(paths: tuple[str, ...], pin: str | None, everything: bool, as_json: bool) -> None:
+    """Check the citations in Markdown documents.
 
-    result = auditing.audit(*paths or (), pin=pin)
-    emit(replace(result, everything=everything), json, result.exit_status)
+    A PATH is a file or a folder. With none, it reads the `documents` of digsite.toml.
+    """
+    result = digsite.audit(*paths, pin=pin)
+    emit(replace(result, everything=everything), as_json, result.exit_status)
 
 
-@app.command()
+@click.command()
+@paths_argument
+@click.option("--to", metavar="REV", required=True, help="The revision to follow them to.")
+@pin_option
+@click.option("--fix", is_flag=True, help="Rewrite those whose text is the same or has moved.")
+@all_option
+@json_option
 def drift(
-    to: Annotated[str, typer.Option(metavar="REV", help="The revision to follow them to.")],
-    paths: Paths = None,
-    pin: Pin = None,
-    fix: Annotated[
-        bool, typer.Option("--fix", help="Rewrite those whose text is the same or has moved.")
-    ] = False,
-    everything: Everything = False,
-    json: Json = False,
+    paths: tuple[str, ...], to: str, pin: str | None, fix: bool, everything: bool, as_json: bool
 ) -> None:
-    """Follow the citations in Markdown documents to another revision."""
-    from digsite.citations import drifting
+    """Follow the citations in documents to another revision.
 
-    result = drifting.drift(*paths or (), to=to, pin=pin, fix=fix)
-    emit(replace(result, everything=everything), json, result.exit_status)
+    A PATH is a file or a folder. With none, it reads the `documents` of digsite.toml.
+    """
+    result = digsite.drift(*paths, to=to, pin=pin, fix=fix)
+    emit(replace(result, everything=everything), as_json, result.exit_status)

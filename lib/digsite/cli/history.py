@@ -1,36 +1,29 @@
-"""Commands about how a source changes: diff and trace."""
+"""The commands about how a source changes: diff and trace."""
 
-from typing import Annotated
-
-import typer
+import click
 
 import digsite
-from digsite.cli.common import Json, emit
-
-app = typer.Typer()
+from digsite.cli.common import emit, json_option
 
 
-@app.command()
-def diff(
-    name: Annotated[str, typer.Argument(help="The pin.")],
-    rev: Annotated[str, typer.Argument(help="A commit, tag, branch or version.")],
-    json: Json = False,
-) -> None:
-    """Show what changed since a pin, and whose evidence it touches."""
-    emit(digsite.diff(name, rev), json)
+@click.command()
+@click.argument("name")
+@click.argument("rev")
+@json_option
+def diff(name: str, rev: str, as_json: bool) -> None:
+    """Show what changed since a pin, and whose evidence it touches.
+
+    NAME is the pin. REV is a commit, tag, branch or version.
+    """
+    emit(digsite.diff(name, rev), as_json)
 
 
-@app.command()
-def trace(
-    item: Annotated[str, typer.Argument(metavar="ID", help="The item.")],
-    first: Annotated[str, typer.Option("--from", metavar="REV", help="Where to start.")],
-    last: Annotated[
-        str | None, typer.Option("--to", metavar="REV", help="Where to end; by default, the pin.")
-    ] = None,
-    pin: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The pin to trace; by default, the item's.")
-    ] = None,
-    json: Json = False,
-) -> None:
+@click.command()
+@click.argument("item", metavar="ID")
+@click.option("--from", "first", metavar="REV", required=True, help="Where to start.")
+@click.option("--to", "last", metavar="REV", help="Where to end. Default: the pin.")
+@click.option("--pin", metavar="NAME", help="The pin to trace. Default: the item's.")
+@json_option
+def trace(item: str, first: str, last: str | None, pin: str | None, as_json: bool) -> None:
     """List every commit where a claim's verdict or value changed."""
-    emit(digsite.trace(item, first, last, pin=pin), json)
+    emit(digsite.trace(item, first, last, pin=pin), as_json)

@@ -1,46 +1,31 @@
 """The commands for readers and investigators: publish and lab."""
 
-from enum import StrEnum
-from typing import Annotated
+import click
 
-import typer
-
-from digsite.cli.common import Json, emit
-
-app = typer.Typer()
+import digsite
+from digsite.cli.common import emit, json_option
 
 
-class Format(StrEnum):
-    html = "html"
-    markdown = "markdown"
-
-
-@app.command()
-def publish(
-    format: Annotated[
-        Format, typer.Option(help="A static site, or pages for MkDocs or VitePress.")
-    ] = Format.html,
-    json: Json = False,
-) -> None:
+@click.command()
+@click.option(
+    "--format",
+    type=click.Choice(["html", "markdown"]),
+    default="html",
+    help="A static site (the default), or pages for MkDocs or VitePress.",
+)
+@json_option
+def publish(format: str, as_json: bool) -> None:
     """Write the report to outputs/site/."""
-    from digsite.reports.publish import publish
-
-    emit(publish(format.value), json)
+    emit(digsite.publish(format), as_json)
 
 
-@app.command(context_settings={"ignore_unknown_options": True})
-def lab(
-    arguments: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[ID] [JUPYTER OPTIONS]",
-            help="An item to open, and then any options for JupyterLab, such as --no-browser.",
-        ),
-    ] = None,
-) -> None:
-    """Open JupyterLab on the site."""
-    from digsite.reports.lab import lab
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, metavar="[ID] [JUPYTER OPTIONS]")
+def lab(arguments: tuple[str, ...]) -> None:
+    """Open JupyterLab on the site.
 
-    options = arguments or []
+    ID is an item to open. Other options, such as --no-browser, go to JupyterLab.
+    """
+    options = list(arguments)
     item = options.pop(0) if options and not options[0].startswith("-") else None
-    lab(item, options)
+    digsite.lab(item, options)

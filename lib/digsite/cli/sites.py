@@ -3,112 +3,96 @@
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from digsite.cli.common import Json, emit, say
+import digsite
+from digsite.cli.common import emit, json_option, say
+from digsite.config import cache as caches
+from digsite.config.site import Site
 
-app = typer.Typer()
-
-PinOption = Annotated[
-    str | None, typer.Option("--pin", metavar="NAME", help="Needed if the site has several pins.")
-]
+pin_option = click.option("--pin", metavar="NAME", help="Needed if the site has several pins.")
 
 
-@app.command()
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or one in use.")],
-    example: Annotated[
-        bool, typer.Option("--example", help="Fill it with an example that needs no network.")
-    ] = False,
-) -> None:
-    """Make a site."""
-    from digsite.backlog import scaffold
-
-    site = scaffold.init(folder, example=example)
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option("--example", is_flag=True, help="Fill it with an example that needs no network.")
+def init(folder: str, example: bool) -> None:
+    """Make a site, in a new folder or one in use."""
+    site = digsite.init(folder, example=example)
     steps = ["digsite run"] if example else ["digsite pin NAME SOURCE REV", "digsite new ID TITLE"]
     if site.root != Path.cwd():
-        steps.insert(0, f"cd {shlex.quote(str(folder))}")
+        steps.insert(0, f"cd {shlex.quote(folder)}")
     print(f"Made a site in {site.root}. Next:", *steps, sep="\n  ")
 
 
-@app.command()
-def pin(
-    name: Annotated[str, typer.Argument(help="What notebooks and the backlog call it.")],
-    source: Annotated[
-        str, typer.Argument(help="A git URL or path, npm:PKG[,PKG…], pypi:PKG, or a pin's name.")
-    ],
-    rev: Annotated[str, typer.Argument(help="A commit, tag, branch or version.")],
-    url: Annotated[
-        str, typer.Option(help="The address for permalinks, if SOURCE is a path or a mirror.")
-    ] = "",
-) -> None:
-    """Add a pin, or move one."""
-    from digsite.backlog import pinning
-    from digsite.config.site import Site
+@click.command()
+@click.argument("name")
+@click.argument("source")
+@click.argument("rev")
+@click.option("--url", default="", help="The address for permalinks, if SOURCE is a local path.")
+def pin(name: str, source: str, rev: str, url: str) -> None:
+    """Add a pin, or move one.
 
+    SOURCE is a git URL or path, npm:PKG[,PKG…], pypi:PKG, or the name of a pin that has the same
+    source. REV is a commit, tag, branch or version.
+    """
     site = Site.find()
-    pinned, old = pinning.pin(name, source, rev, url=url, site=site), site.pins.get(name)
+    pinned, old = digsite.pin(name, source, rev, url=url, site=site), site.pins.get(name)
     print(f"Pinned {name} to {pinned.rev} of {pinned.source}.")
     if old and old.rev != pinned.rev:
         print(f"It was at {old.rev}. `digsite run` checks its items again.")
 
 
-@app.command()
-def new(
-    item: Annotated[str, typer.Argument(metavar="ID", help="Such as Q1 or A10-8.")],
-    title: Annotated[str, typer.Argument(help="The question. An imported row has one.")] = "",
-    pin: PinOption = None,
-) -> None:
-    """Add a row to the backlog, and a notebook for it."""
-    from digsite.backlog import scaffold
+@click.command()
+@click.argument("item", metavar="ID")
+@click.argument("title", default="")
+@pin_option
+def new(item: str, title: str, pin: str | None) -> None:
+    """Add a row to the backlog, and a notebook for it.
 
-    path = scaffold.new(item, title, pin=pin)
+    ID is such as Q1 or A10-8. TITLE is the question, which an imported row has already.
+    """
+    path = digsite.new(item, title, pin=pin)
     print(f"Added {item} with {os.path.relpath(path)}. Open it with `digsite lab {item}`.")
 
 
-@app.command("import")
-def import_(
-    file: Annotated[Path, typer.Argument(help="Markdown whose list items start with an id.")],
-    pin: PinOption = None,
-) -> None:
-    """Add rows from a Markdown checklist."""
-    from digsite.backlog.checklist import import_checklist
+@click.command("import")
+@click.argument("file")
+@pin_option
+def import_(file: str, pin: str | None) -> None:
+    """Add rows from a Markdown checklist.
 
-    imported = import_checklist(file, pin=pin)
+    Each list item of FILE that starts with an id becomes a row.
+    """
+    imported = digsite.import_checklist(file, pin=pin)
     say(imported)
     if imported.added:
         print(f"Give a row its notebook with `digsite new {imported.added[0]}`.")
 
 
-@app.command()
-def doctor(as_json: Json = False) -> None:
-    """Check git, the kernel, Node, the cache and each pin, and give the fix for each fault."""
-    from digsite.backlog.doctor import doctor
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the set-up, and give the fix for each fault.
 
-    checkup = doctor()
+    It checks git, the kernel, Node, the cache and each pin.
+    """
+    checkup = digsite.doctor()
     emit(checkup, as_json, checkup.exit_status)
 
 
-@app.command()
-def cache(
-    clear: Annotated[
-        bool, typer.Option("--clear", help="Remove what can be made again without the network.")
-    ] = False,
-    sources: Annotated[
-        bool, typer.Option("--sources", help="With --clear, remove clones and releases too.")
-    ] = False,
-) -> None:
+@click.command()
+@click.option("--clear", is_flag=True, help="Remove what can be made again without the network.")
+@click.option("--sources", is_flag=True, help="With --clear, remove clones and releases too.")
+def cache(clear: bool, sources: bool) -> None:
     """Show where the cache is and what it holds, or clear it."""
     from rich.filesize import decimal
 
-    from digsite.config import cache
-
     if sources and not clear:
-        raise typer.BadParameter("it goes with --clear.", param_hint="--sources")
+        raise click.BadParameter("it goes with --clear.", param_hint="--sources")
     if clear:
-        print(f"Freed {decimal(cache.clear(sources=sources))}.")
-    print(cache.cache_dir())
-    for part in (cache.SOURCES, *cache.DERIVED):
-        print(f"  {part:<8}{decimal(cache.size_of(cache.cache_dir(part))):>10}")
+        print(f"Freed {decimal(caches.clear(sources=sources))}.")
+    print(caches.cache_dir())
+    for part in (caches.SOURCES, *caches.DERIVED):
+        print(f"  {part:<8}{decimal(caches.size_of(caches.cache_dir(part))):>10}")

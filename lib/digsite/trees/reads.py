@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from digsite.trees.globs import Selection
+from digsite.config.globs import Selection
 
 
 @dataclass

@@ -1,13 +1,14 @@
 """What a query returns: spans, which narrow and combine without loops."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, overload
 
+from digsite.config.globs import Globs, Selection, flat
 from digsite.errors import CouldNotLook, count, some
 from digsite.trees.files import File
-from digsite.trees.globs import Globs, Selection, flat
 from digsite.trees.ranges import Ranges
 from digsite.trees.spans import Span
 from digsite.trees.stretches import Stretches
@@ -86,7 +87,10 @@ class Spans(Stretches):
         return self._keep(filter(test, self), ", filtered")
 
     def named(self, *names: str) -> "Spans":
-        return self._keep((s for s in self if s.name in names), f", named {' or '.join(names)}")
+        """Those with one of these names, in which `*` stands for any text."""
+        fits = re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in names), re.S)
+        kept = (span for span in self if names and fits.fullmatch(span.name))
+        return self._keep(kept, f", named {' or '.join(names)}")
 
     def select(self, *globs: Globs, exclude: Globs = ()) -> "Spans":
         """Those in the files that match. The globs must match some file of their tree."""
@@ -121,7 +125,7 @@ class Spans(Stretches):
             spans,
             f"{self.question} or {others.question}",
             {**self.skipped, **others.skipped},
-            lambda: [*self.searched(), *others.searched()],
+            lambda: dict.fromkeys([*self.searched(), *others.searched()]),
         )
 
     def __ror__(self, other: Span) -> "Spans":

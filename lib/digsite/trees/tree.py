@@ -8,11 +8,11 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from digsite.config import inputs, limits
+from digsite.config.globs import Globs, Selection, as_named, flat
 from digsite.errors import CouldNotLook, InputError, count, some, suggest
 from digsite.sources import Revision
 from digsite.sources.repo import SUBMODULE, Repo
 from digsite.trees.files import File
-from digsite.trees.globs import Globs, Selection, as_named, flat
 from digsite.trees.results import Spans
 from digsite.trees.scope import Found, Scope
 from digsite.trees.snapshot import Snapshot

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from digsite.config import limits
+from digsite.config.globs import Selection
 from digsite.errors import CouldNotLook
 from digsite.sources import Revision
 from digsite.sources.repo import SUBMODULE, SYMLINK
-from digsite.trees.globs import Selection
 from digsite.trees.reads import Reads
 from digsite.trees.tree import Tree
 

@@ -44,6 +44,11 @@ def as_named(glob: str) -> str:
     return re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", glob)
 
 
+def _anywhere(glob: str) -> str:
+    """As in .gitignore, a bare name is left out wherever it is."""
+    return glob if not glob or "/" in glob.rstrip("/") else f"**/{glob}"
+
+
 @dataclass(frozen=True)
 class Selection:
     """Successive narrowings, each to what matches one of `include` and none of `exclude`."""
@@ -59,7 +64,7 @@ class Selection:
             if include:
                 wanted = {path for glob in include for path in filter(matcher(glob), kept)}
                 kept = [path for path in kept if path in wanted]
-            for unwanted in map(matcher, exclude):
+            for unwanted in map(matcher, map(_anywhere, exclude)):
                 kept = [path for path in kept if not unwanted(path)]
         return kept
 
