@@ -6,6 +6,7 @@ greeting and then receives, for each kernel, the two pipes of that kernel's keep
 
 import gc
 import importlib
+import io
 import json
 import os
 import select
@@ -13,6 +14,7 @@ import socket
 import sys
 import tempfile
 import threading
+import tokenize
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -60,6 +62,8 @@ def _warm_up(preload: list[str]) -> dict[str, object]:
                 importlib.import_module(name)
     except Exception as error:
         return {"error": f"importing {name} raised {type(error).__name__}: {error}"}
+    # The tokenizer compiles a large pattern for a process's first cell.
+    list(tokenize.generate_tokens(io.StringIO("warm").readline))
     packages = {name.partition(".")[0] for name in sys.modules} - sys.stdlib_module_names
     alone = threading.active_count() == 1 and not psutil.Process().children()
     return {"forkable": alone, "packages": sorted(packages)}
@@ -121,6 +125,8 @@ def _become_kernel(arguments: list[str], log: Path) -> None:
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed()
     sys.argv = ["ipykernel_launcher.py", *arguments]
+    # Searches make many objects and few cycles, so frequent collections would find nothing.
+    gc.set_threshold(50_000)
     gc.enable()
     IPKernelApp.launch_instance(arguments)
 
