@@ -87,7 +87,7 @@ def test_a_public_name_is_documented(name):
 def test_every_word_is_documented():
     from digsite.trees.words import Words
 
-    manual = (ROOT / "docs/queries.md").read_text()
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("queries.md", "trees.md"))
     assert not [w for w in dir(Words) if w[0] != "_" and not re.search(rf"[`.]{w}\b", manual)]
 
 
