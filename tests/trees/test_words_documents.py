@@ -70,6 +70,8 @@ def test_values(tree_of, path, save):
     assert file.value("a.b").parsed == 1
     assert not file.grep("why", only="code")
     assert file.grep("why", only="comments")
+    assert file.comments().names[-1] == "why"
+    assert not file.grep("name").enclosing()
     with pytest.raises(CouldNotLook, match=r"Did you mean deps\.0\.name"):
         file.value("deps.0.nam")
 

@@ -222,7 +222,7 @@ def test_an_unknown_language_blocks_only_where_it_holds_the_text(tree_of, query)
 def test_a_syntax_error_matters_only_where_it_could_hide_a_match(tree_of, query):
     assert not query(tree_of({"a.ts": "let a = = 1\n\n// spawn\nfunction f() { go() }"}))
     with pytest.raises(CouldNotLook, match=r"a\.ts around line 2.*exclude='a\.ts'"):
-        query(tree_of({"a.ts": "go()\nlet a = `open + 'spawn()' ("}))
+        query(tree_of({"a.ts": "go()\nlet a = `open + 'spawn' + 'spawn()' ("}))
 
 
 def test_an_error_elsewhere_in_a_file_does_not_block_a_narrower_scope(tree_of):

@@ -100,9 +100,14 @@ class CodeWords(WordsBase):
 
     def comments(self) -> Spans:
         """The comments, each named by its words."""
-        return self._inward(
-            "comments", Sought(mention=r"//|/\*|#"), lambda s, _: regions.comments(s)
-        )
+        spans: list[Span] = []
+        for file in self._files():
+            openers = (found.span() for found in re.finditer(r"//|/\*|#", file.text))
+            ranges = self._ranges(file)
+            places = [place for place in openers if ranges is None or ranges.hold(*place)]
+            if kinds := reading.regions_of(file, places):
+                spans += self._in_scope(file, regions.comments(file.text, kinds))
+        return self._answer(spans, "comments")
 
     def symbols(self, name: str | None = None, *, kind: str | None = None) -> Spans:
         """The definitions whose qualified name ends with `name`; or all but local variables."""

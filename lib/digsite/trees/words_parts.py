@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from digsite.errors import CouldNotLook, suggest
 from digsite.trees.syntax import anatomy, data, reading, surroundings
+from digsite.trees.syntax.languages import holds_no_code
 from digsite.trees.syntax.literals import shown
 from digsite.trees.syntax.source import Found, Source
 from digsite.trees.words_base import WordsBase, check_choice, is_file, source_of
@@ -99,19 +100,29 @@ class PartWords(WordsBase):
     def enclosing(self, kind: str = "symbol") -> Spans:
         """The nearest symbol, condition, `catch` or the like around each span that has one."""
         check_choice(kind, surroundings.KINDS)
-        return self._each(
-            f"the enclosing {kind}",
-            lambda s: filter(None, [surroundings.enclosing(source_of(s), *s.focus, kind)]),
-        )
+
+        def find(source: Source, lo: int, hi: int) -> Iterable[Found]:
+            return filter(None, [surroundings.enclosing(source, lo, hi, kind)])
+
+        return self._each(f"the enclosing {kind}", _in_code(find))
 
     def guards(self) -> Spans:
         """Every test that decides whether each span is reached, early exits included."""
-        return self._each("guards", lambda s: surroundings.guards(source_of(s), *s.focus))
+        return self._each("guards", _in_code(surroundings.guards))
 
     def awaited(self) -> Spans:
         """Those of the spans that are awaited."""
         kept = (s for s in self._spans() if surroundings.is_awaited(source_of(s), *s.focus))
         return self._answer(kept, "what is awaited")
+
+
+def _in_code(
+    find: Callable[[Source, int, int], Iterable[Found]],
+) -> Callable[[Span], Iterable[Found]]:
+    """Ask at a span's focus. Prose and data have no code around them."""
+    return lambda span: (
+        () if holds_no_code(span.path, span.file.text) else find(source_of(span), *span.focus)
+    )
 
 
 def _parts(span: Span, part: Part, what: str) -> list[Found]:

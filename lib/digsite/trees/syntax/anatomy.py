@@ -9,7 +9,7 @@ from ast_grep_py import SgNode
 
 from digsite.trees.syntax import literals, regions, spelling, symbols
 from digsite.trees.syntax.imports import imports_of
-from digsite.trees.syntax.source import Found, Source, child, climb, extent, parts
+from digsite.trees.syntax.source import Found, Source, child, climb, extent, parts, per_source
 
 _TYPES = ("class", "interface", "type", "enum", "namespace", "impl")
 
@@ -169,14 +169,19 @@ def exits(source: Source, lo: int, hi: int, role: str) -> list[Found]:
     if role == "return" and function and (body := function.field("body")):
         if body.kind() not in language.blocks:
             found.append(spelling.named(source, body))
-        elif (tail := child(body, -1)) and language.grammar == "rust" and _is_tail(tail):
+        elif (tail := child(body, -1)) and language.blocks_have_values and _is_tail(tail):
             found.append(spelling.named(source, tail))
     return [each for each in found if function or (lo <= each.lo and each.hi <= hi)]
 
 
 def _is_tail(last: SgNode) -> bool:
-    """Whether the last thing in a Rust block is its value."""
+    """Whether the last thing in a block is its value."""
     return not (last.text().endswith(";") or last.kind().endswith(("_item", "return_expression")))
+
+
+@per_source
+def _comments(source: Source) -> list[Found]:
+    return list(regions.comments(source.text, regions.regions(source)))
 
 
 def doc(source: Source, lo: int, hi: int) -> list[Found]:
@@ -184,13 +189,13 @@ def doc(source: Source, lo: int, hi: int) -> list[Found]:
     symbol = symbols.at(source, lo, hi)
     body = subject(source, lo, hi).field("body")
     first = body and child(body, 0)
-    if first and source.language.grammar == "python" and first.kind() == "expression_statement":
+    if first and source.language.docstrings and first.kind() == "expression_statement":
         text = literals.string(source, parts(first)[0])
         if text is not None:
             return [Found(*extent(first), " ".join(text.split()))]
     top = start = symbol.lo if symbol else source.trimmed(lo, hi)[0]
     above: list[Found] = []
-    for comment in reversed([c for c in regions.comments(source) if c.hi <= start]):
+    for comment in reversed([c for c in _comments(source) if c.hi <= start]):
         indent = source.text[source.text.rfind("\n", 0, comment.lo) + 1 : comment.lo]
         if indent.strip() or not re.fullmatch(
             r"[^\S\n]*\n?[^\S\n]*", source.text[comment.hi : top]

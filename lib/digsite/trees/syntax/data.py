@@ -5,18 +5,19 @@ from __future__ import annotations
 import json
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ast_grep_py import SgNode
 
 from digsite.trees.syntax import regions
 from digsite.trees.syntax.languages import JSON
-from digsite.trees.syntax.source import Source, extent, parts
+from digsite.trees.syntax.source import Extent, Source, extent, parts
 
 
 class Malformed(ValueError):
@@ -33,8 +34,16 @@ class Entry:
     value: Any
     entries: list[Entry] = field(default_factory=list)
 
+    @cached_property
+    def by_extent(self) -> dict[Extent, list[tuple[str, Entry]]]:
+        """All that is within it, by where it is written."""
+        index = defaultdict(list)
+        for path, entry in find(self, ["**"]):
+            index[entry.lo, entry.hi].append((path, entry))
+        return index
 
-@lru_cache(maxsize=64)
+
+@lru_cache(maxsize=16)
 def documents(text: str, suffix: str) -> list[Entry]:
     try:
         return READERS[suffix](text)
@@ -71,10 +80,9 @@ def find(root: Entry, keys: Sequence[str], path: str = "") -> Iterator[tuple[str
 
 def at(roots: list[Entry], lo: int, hi: int, name: str) -> tuple[str, Entry] | None:
     """The entry that a span is. Its name tells a list's item from that item's only key."""
-    there = [(p, e) for root in roots for p, e in find(root, ["**"]) if (e.lo, e.hi) == (lo, hi)]
-    return next(
-        (each for each in there if name in (each[0], each[1].key)), there[0] if there else None
-    )
+    there = [each for root in roots for each in root.by_extent.get((lo, hi), [])]
+    named = (each for each in there if name in (each[0], each[1].key))
+    return next(named, there[0] if there else None)
 
 
 def _json(text: str) -> list[Entry]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from digsite.errors import CouldNotLook
+from digsite.trees.ranges import Ranges
 from digsite.trees.syntax import data, languages, regions
 from digsite.trees.syntax.source import Extent, Source, parse
 
@@ -33,23 +34,26 @@ def documents_of(file: File) -> list[data.Entry] | None:
         raise CouldNotLook(f"Cannot read {file.path}: {cause}. {_fix(file.path)}") from None
 
 
-def keep(file: File, marks: Sequence[Extent], only: str) -> list[Extent]:
-    """The marks that lie in code, in comments or in strings. Prose is none of those."""
+def regions_of(file: File, places: Sequence[Extent]) -> regions.Regions | None:
+    """Which of a file's text is code, if that can be told at these places. Prose has none."""
     ending = suffix(file)
     if language := languages.CODE.get(ending) or languages.DATA.get(ending):
         source = parse(file.oid, file.text, language)
-        kinds = regions.regions(source)
-        doubtful = regions.mislexed(source) if ending in languages.CODE else []
-        for lo, hi in marks:
-            if any(start <= lo and hi <= end for start, end in doubtful):
-                raise syntax_error(file, lo)
-    elif ending in languages.SETTINGS:
-        kinds = regions.of_settings(file.text)
-    elif languages.holds_no_code(file.path, file.text):
-        return []
-    else:
-        raise unknown_language(file)
-    return [mark for mark in marks if kinds.holds(file.text, mark, only)]
+        doubtful = Ranges(regions.mislexed(source) if ending in languages.CODE else [])
+        if place := next((place for place in places if doubtful.hold(*place)), None):
+            raise syntax_error(file, place[0])
+        return regions.regions(source)
+    if ending in languages.SETTINGS:
+        return regions.of_settings(file.text)
+    if languages.holds_no_code(file.path, file.text):
+        return None
+    raise unknown_language(file)
+
+
+def keep(file: File, marks: Sequence[Extent], only: str) -> list[Extent]:
+    """The marks that lie in code, in comments or in strings."""
+    kinds = regions_of(file, marks)
+    return [mark for mark in marks if kinds and kinds.holds(file.text, mark, only)]
 
 
 def unknown_language(file: File) -> CouldNotLook:

@@ -43,6 +43,12 @@ class Regions:
     def at(self, offset: int) -> str:
         return self._kinds[bisect_right(self._starts, offset) - 1]
 
+    def of(self, kind: str, end: int) -> Iterator[Extent]:
+        """The stretches of one kind."""
+        for lo, hi, each in zip(self._starts, [*self._starts[1:], end], self._kinds, strict=True):
+            if each == kind and lo < hi:
+                yield lo, hi
+
     def holds(self, text: str, mark: Extent, kind: str) -> bool:
         """Whether a match is in that kind of text: where it starts, white space aside.
 
@@ -76,9 +82,10 @@ def of_settings(text: str) -> Regions:
     )
 
 
-def comments(source: Source) -> Iterator[Found]:
-    for node in source.all(source.language.comments):
-        yield Found(*source.trimmed(*extent(node)), prose(source.of(node)))
+def comments(text: str, kinds: Regions) -> Iterator[Found]:
+    for lo, hi in kinds.of(COMMENTS, len(text)):
+        comment = text[lo:hi].rstrip()
+        yield Found(lo, lo + len(comment), prose(comment))
 
 
 def prose(comment: str) -> str:

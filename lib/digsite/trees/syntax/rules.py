@@ -101,6 +101,7 @@ class Language:
     values: Mapping[str, Child] = field(default_factory=dict)
 
     calls: Mapping[str, tuple[Child, Child]] = field(default_factory=dict)  # callee, arguments
+    generics_in_brackets: bool = False  # `f[T](x)` calls `f`
     prefixes: frozenset[str] = frozenset()  # operators that the grammar takes into a callee
     tokens: frozenset[str] = frozenset()  # code that the grammar leaves unparsed
     token_calls: Callable[[Source], Iterable[Call]] = lambda source: ()
@@ -112,6 +113,8 @@ class Language:
     headers: frozenset[str] = frozenset()  # parents that are part of a definition
     decorators: frozenset[str] = frozenset()  # earlier siblings that are
     blocks: frozenset[str] = frozenset()  # hold statements or members
+    docstrings: bool = False
+    blocks_have_values: bool = False  # a function returns its last expression
     conditions: Mapping[str, Condition] = field(default_factory=dict)
     negation: str = "!"
     # function, if, loop, try, catch, finally, await, return, throw, jump

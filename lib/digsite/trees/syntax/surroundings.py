@@ -48,7 +48,7 @@ def _labelled(source: Source, node: SgNode, kind: str) -> Found:
     if kind == "function":
         return _owner(source, node)
     if kind == "call" and (target := uses.callee(source, node)):
-        return Found(*extent(node), uses.called(source, node, target))
+        return Found(*extent(node), uses.called(source, target))
     if kind == "object":
         return spelling.named(source, node)
     test = node.field("condition")

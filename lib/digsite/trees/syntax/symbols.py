@@ -9,7 +9,7 @@ from typing import Any
 
 from ast_grep_py import SgNode
 
-from digsite.trees.syntax import literals, spelling
+from digsite.trees.syntax import literals, regions, spelling
 from digsite.trees.syntax.rules import Definition
 from digsite.trees.syntax.source import (
     Extent,
@@ -172,8 +172,8 @@ def _overloads(source: Source, earlier: Symbol, later: Symbol) -> bool:
     """Whether only comments and punctuation lie between two functions of one name."""
     if not (earlier.kind in _CALLABLE and later.kind in _CALLABLE and earlier.hi <= later.lo):
         return False
-    between = source.text[earlier.hi : later.lo]
-    return not re.sub(r"(?s)/\*.*?\*/|(?://|#)[^\n]*|[\s;,]", "", between)
+    between = re.compile(r"[^\s;,]").finditer(source.text, earlier.hi, later.lo)
+    return all(regions.regions(source).at(each.start()) == regions.COMMENTS for each in between)
 
 
 def called(source: Source, name: str | None, kind: str | None = None) -> Iterator[Symbol]:

@@ -9,6 +9,9 @@ from digsite.trees.syntax import literals, sought, spelling, symbols
 from digsite.trees.syntax.imports import imports_of
 from digsite.trees.syntax.source import Found, Source, child, extent, has_token
 
+# In brackets, what looks like a type rather than an index.
+_TYPE_ARGUMENT = re.compile(r"\[\*?(?:[\w.]*\b[A-Z]\w*|u?int\d*|str(?:ing)?|any)\]$")
+
 
 def _calls(source: Source, mention: str = "") -> list[Found]:
     """The calls, or at least those whose callee matches a regex."""
@@ -18,7 +21,7 @@ def _calls(source: Source, mention: str = "") -> list[Found]:
         written = child(node, language.calls[node.kind()][0])
         if written and mentioned(source.of(written)) and (target := callee(source, node)):
             lo = extent(node if target == written else target)[0]
-            found.append(Found(lo, extent(node)[1], called(source, node, target)))
+            found.append(Found(lo, extent(node)[1], called(source, target)))
     return found
 
 
@@ -30,15 +33,11 @@ def callee(source: Source, call: SgNode) -> SgNode | None:
     return target
 
 
-def called(source: Source, call: SgNode, target: SgNode) -> str:
+def called(source: Source, target: SgNode) -> str:
+    """The name of a callee."""
     name = spelling.dotted(source, target)
-    # Go's `f[T](x)` and Python's `Box[T](x)`.
-    generic = source.language.grammar in ("go", "python")
-    return name.removesuffix("[]") if generic and _indexes_by_type(target) else name
-
-
-def _indexes_by_type(target: SgNode) -> bool:
-    return bool(re.search(r"\[\*?(?:[\w.]*\b[A-Z]\w*|u?int\d*|str(?:ing)?|any)\]$", target.text()))
+    generic = source.language.generics_in_brackets and _TYPE_ARGUMENT.search(target.text())
+    return name.removesuffix("[]") if generic else name
 
 
 def calls(source: Source, names: Sequence[str], *, resolve: bool = False) -> Iterator[Found]:

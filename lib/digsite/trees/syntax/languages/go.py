@@ -54,6 +54,7 @@ GO = Language(
         "call_expression": ("function", "arguments"),
         "type_conversion_expression": ("type", "operand"),
     },
+    generics_in_brackets=True,
     writes={
         **each("assignment_statement short_var_declaration range_clause", "left"),
         **each("inc_statement dec_statement", 0),

@@ -121,6 +121,7 @@ PYTHON = Language(
         **each("return_statement raise_statement", 0),
     },
     calls={"call": ("function", "arguments")},
+    generics_in_brackets=True,
     prefixes=kinds("list_splat"),
     writes={
         **each("assignment augmented_assignment for_statement", "left"),
@@ -144,6 +145,7 @@ PYTHON = Language(
     },
     headers=kinds("decorated_definition expression_statement"),
     blocks=kinds("module block"),
+    docstrings=True,
     conditions={
         **each("if_statement while_statement", Condition("condition", "alternative")),
         "elif_clause": Condition("condition"),

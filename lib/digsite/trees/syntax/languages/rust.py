@@ -169,6 +169,7 @@ RUST = Language(
     },
     decorators=kinds("attribute_item"),
     blocks=kinds("source_file block declaration_list field_declaration_list match_block"),
+    blocks_have_values=True,
     conditions={
         "if_expression": Condition("condition", "alternative"),
         "while_expression": Condition("condition"),
