@@ -127,3 +127,49 @@ def test_a_package_is_the_nearest_manifest_that_has_a_name_and_suits_the_file(tr
     assert tree.select("**/*.ts", "**/*.py").packages().names == ["a", "root", "snake"]
     with pytest.raises(CouldNotLook, match=r"no go\.mod above"):
         tree.file("c/v.go").package()
+
+
+def test_a_key_may_hold_dots(tree_of):
+    file = tree_of({"a.json": '{"exports": {"./a/b.js": {"x": 1}}}'}).file("a.json")
+    assert file.value("exports", "./a/b.js").parsed == {"x": 1}
+    assert file.value("exports../a/b.js.x").parsed == 1
+
+
+def test_sections_of_restructured_text(tree_of):
+    text = "=====\n API\n=====\n\n``run``\n=======\n\nMore\n----\n\n----\n\nLast\n====\nText\n"
+    tree = tree_of({"a.rst": text})
+    found = [(span.name, span.start, span.end) for span in tree.sections()]
+    assert found == [("API", 1, 15), ("run", 5, 11), ("More", 8, 11), ("Last", 13, 15)]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("It is not retried.", 1),
+        ("> Is **not**\r\n> `retried`", 1),
+        ("/* is\n * not retried */ // is not\n// retried", 2),
+        ("This not retried; is not\n\nretried", 0),
+    ],
+)
+def test_a_phrase_is_found_however_it_is_wrapped(tree_of, text, found):
+    assert tree_of({"a.md": text}).phrase("is not retried").names == ["is not retried"] * found
+
+
+def test_a_phrase_without_spaces_may_be_wrapped_anywhere(tree_of):
+    assert tree_of({"a.md": "它不会\n重试。"}).phrase("不会重试").one().end == 2
+
+
+@pytest.mark.parametrize(
+    "manifests",
+    [
+        {"setup.py": "setup(\n    name='snake',\n)"},
+        {"setup.cfg": "[metadata]\nname = snake\n"},
+        {
+            "other-1.dist-info/RECORD": "other/a.py,,\n",
+            "snake-1.dist-info/RECORD": "snake/a.py,,\n",
+            "snake-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: snake\n",
+        },
+    ],
+)
+def test_the_package_of_a_python_file(tree_of, manifests):
+    assert tree_of({"snake/a.py": "", **manifests}).file("snake/a.py").package().name == "snake"

@@ -261,3 +261,49 @@ def test_a_pattern_need_suit_only_one_language_of_a_scope(tree_of):
     tree = tree_of({"a.py": "def go(): pass", "a.ts": "const def = go"})
     assert tree.match("def go(): $$$").paths == ["a.py"]
     assert not tree.without("a.py").with_file("b.py", "").match("def go(): $$$")
+
+
+def test_a_symbol_may_be_qualified_as_documents_write_it(python, tree_of):
+    assert python.symbol("app.web.store.Store.get").name == "Store.get"
+    assert not python.symbols("app.core.Store.get")
+    assert tree_of({"db/store.go": GO}).symbol("db.(*Store).Get").name == "Store.Get"
+    assert tree_of({"src/store.rs": RUST}).symbol("store::Store", kind="struct").start == 6
+
+
+def test_python_s_classes_and_functions_have_parts(tree_of):
+    tree = tree_of(
+        {
+            "a.py": "@a.b(1)\nclass A(B, c.D[T], metaclass=M):\n @e\n def f(x, y: x = x):\n"
+            "  with lock: return x"
+        }
+    )
+    assert tree.symbol("A").bases().names == ["B", "c.D"]
+    assert tree.symbol("A").decorators().names == ["a.b"]
+    assert tree.symbol("A").decorators().argument(0).parsed == 1
+    assert tree.symbol("f").parameter("y").assigned().names == ["x"]
+    assert [span.start for span in tree.references("x")] == [4, 4, 5]
+    assert tree.references("x").enclosing("with").names == ["lock"]
+
+
+def test_go_s_loops_and_statement_patterns(tree_of):
+    loop = "for p := c; p != nil; p = p.up {\nif p.ok {\np.run()\nbreak\n}\n}"
+    tree = tree_of({"a.go": f"package a\nfunc f() {{\n{loop}\n}}\n"})
+    assert tree.calls("p.run").guards().names == ["p != nil", "p.ok"]
+    assert tree.match("break").one().start == 6
+    assert tree.match("if $P.ok { $P.run(); break }")
+    assert tree_of({"a.go": GO}).calls("log.Print", resolve=True).names == ["lg.Print"]
+
+
+def test_a_pattern_matches_within_a_macro_s_arguments(tree_of):
+    tree = tree_of({"a.rs": "#[derive(Debug)] fn f() { a.unwrap(); assert!(b.unwrap(), 1); }"})
+    assert tree.match("$A.unwrap()").captured("A").names == ["a", "b"]
+    assert not tree.match("assert($$$)")
+    assert tree.symbol("f").decorators().names == ["derive"]
+
+
+def test_another_language_does_not_block_what_it_cannot_change(tree_of):
+    tree = tree_of({"a.ts": "function go() { stop() }", "a.sh": "go", "a.c": "/* stop */"})
+    assert tree.symbol("go").path == "a.ts"
+    assert tree.calls("stop").paths == ["a.ts"]
+    with pytest.raises(CouldNotLook, match=r"a\.sh"):
+        tree.symbols("go")

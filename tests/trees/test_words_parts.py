@@ -233,3 +233,21 @@ def test_a_name_survives_reformatting(ts, gaps, quote, trailing):
     code = "".join(token + gap for token, gap in zip(tokens, gaps, strict=False))
     name = "f({ a: 'b', c: [1, -2] }, x => !x.y() && z ? 1 : new A<B>())"
     assert ts(f"const v = {code}").symbol("v").assigned().names == [name]
+
+
+def test_cases_that_fall_through_are_one_guard(ts):
+    tree = ts("switch (k) { case 'a': case 'b': f(); break; case 'c': g() }")
+    assert tree.calls().guards().names == ["case 'a', 'b'", "case 'c'"]
+
+
+def test_bases_and_decorators(ts):
+    tree = ts("@a export class A extends B<T> implements c.D<T>, E { @Remote('x') m() {} }")
+    assert tree.symbol("A").bases().names == ["B", "c.D", "E"]
+    assert tree.symbol("A").decorators().names == ["a"]
+    assert tree.symbol("m").decorators().given("x").names == ["Remote"]
+
+
+def test_a_shorthand_entry_is_assigned_its_name(ts):
+    assert ts("f({ a })").calls("f").argument(0).member("a").assigned().names == ["a"]
+    with pytest.raises(InputError, match="in quotes"):
+        ts("const A = []").symbol("A").member(float)

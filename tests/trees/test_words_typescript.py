@@ -204,7 +204,7 @@ def test_a_failed_lookup_says_what_to_ask(ts):
     with pytest.raises(CouldNotLook, match=r"ambiguous.*a\.ts:21.*a\.ts:22.*kind="):
         tree.symbol("Config")
     with pytest.raises(InputError, match="interface"):
-        tree.symbol("Config", kind="struct")
+        tree.symbol("Config", kind="record")
     assert tree.symbol("Config", kind="interface").start == 21
     assert not tree.symbols("gone")
 
@@ -302,6 +302,9 @@ def test_a_match_in_code_may_run_into_or_out_of_a_string(ts):
         ("switch ($A) { $$$ }", "switch (x) { case 1: }"),
         ("const $A = $B", "const a = 1;"),
         ("$A.accessor", "x.accessor"),
+        ("$el.on($A)", "$el.on(1)"),
+        ("if (a) { b(); c(); }", "if (a) {\n  b()\n  c()\n}"),
+        ("break", "for (;;) { break; }"),
     ],
 )
 def test_match_survives_formatting(ts, pattern, code):

@@ -60,10 +60,12 @@ class WordsBase(ABC):
         """Search the code in this scope, and refuse if an answer could have been missed."""
         spans: list[Span] = []
         for file in self._files(sought.line) if files is None else files:
-            if languages.holds_no_code(file.path, file.text) or not sought.may_be_in(file.text):
+            if languages.holds_no_code(file.path, file.text) or not sought.may_be_in(
+                file.text, file.path
+            ):
                 continue
             if reading.suffix(file) not in languages.CODE:
-                if self._first_inside(file, sought.mentions(file.text)):
+                if self._first_inside(file, reading.uncommented(file, sought.mentions(file.text))):
                     raise reading.unknown_language(file)
             elif re.search(sought.shape, file.text) and (source := read(file)):
                 spans += self._checked(file, source, sought, list(find(source, file)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from digsite.errors import InputError, suggest
@@ -92,6 +92,8 @@ class CodeWords(WordsBase):
 
     def literals(self, *values: str | float | bool | None) -> Spans:
         """The strings, numbers and constants in code and in types; or those with these values."""
+        if not all(isinstance(value, str | int | float | None) for value in values):
+            raise InputError("literals() takes strings, numbers, booleans and None, one by one.")
         plain = [v for v in values if isinstance(v, str) and re.fullmatch(r"[\w ./:@-]+", v)]
         line = "|".join(map(literal, plain)) if values and len(plain) == len(values) else None
         question = f"the literal {' or '.join(map(repr, values))}" if values else "literals"
@@ -111,12 +113,28 @@ class CodeWords(WordsBase):
 
     def symbols(self, name: str | None = None, *, kind: str | None = None) -> Spans:
         """The definitions whose qualified name ends with `name`; or all but local variables."""
+        return self._symbols(name, kind, lambda file: True)
+
+    def symbol(self, name: str, *, kind: str | None = None) -> Span:
+        """The one definition of this name, such as `Fiber._unload`."""
+        check_name(name, "Fiber._unload")
+        # A definition that is there is not put in doubt by a mention in another language.
+        found = self._symbols(name, kind, lambda file: reading.suffix(file) in languages.CODE)
+        found = found or self.symbols(name, kind=kind)
+        if len(found) > 1:
+            best = min(_distance(span, name) for span in found)
+            found = found.where(lambda span: _distance(span, name) == best)
+        fix = "Qualify the name, give its kind=, or select() one file."
+        return self._only(found, f"{kind or 'symbol'} {name}", lambda: self._nearest(name), fix)
+
+    def _symbols(self, name: str | None, kind: str | None, among: Callable[[File], bool]) -> Spans:
         if name is not None:
             check_name(name, "Fiber._unload")
+            name = re.sub(r"\(\*?(\w+)\)\.", r"\1.", name)  # Go's `(*Type).Method`
         check_choice(kind, symbols.KINDS)
 
         def find(source: Source, file: File) -> Iterator[Found]:
-            for symbol in symbols.called(source, name, kind):
+            for symbol in symbols.called(source, name, kind, file.path):
                 if self._first_inside(file, [(symbol.lo, symbol.hi)]):
                     for lo, hi in regions.unbalanced(source):
                         if symbol.lo <= hi and lo <= symbol.hi:
@@ -125,16 +143,7 @@ class CodeWords(WordsBase):
 
         wanted = sought.names([name] if name else [], together=False)
         question = " named ".join(filter(None, [f"{kind or 'symbol'} definitions", name]))
-        return self._inward(question, wanted, find)
-
-    def symbol(self, name: str, *, kind: str | None = None) -> Span:
-        """The one definition of this name, such as `Fiber._unload`."""
-        found = self.symbols(name, kind=kind)
-        if len(found) > 1:
-            best = min(_distance(span, name) for span in found)
-            found = found.where(lambda span: _distance(span, name) == best)
-        fix = "Qualify the name, give its kind=, or select() one file."
-        return self._only(found, f"{kind or 'symbol'} {name}", lambda: self._nearest(name), fix)
+        return self._inward(question, wanted, find, filter(among, self._files(wanted.line)))
 
     def _nearest(self, name: str) -> str:
         """Suggest symbols from the files that hold most of the name."""
@@ -191,11 +200,12 @@ class CodeWords(WordsBase):
         return self._answer((span.captures[name] for span in self._spans()), f"${name}")
 
 
-def _distance(span: Span, name: str) -> tuple[bool, bool]:
+def _distance(span: Span, name: str) -> tuple[bool, bool, bool]:
     """A definition outside any function comes first, and then one whose whole name is given."""
     source = reading.code_of(span.file)
     symbol = source and symbols.at(source, *span.offsets)
-    return bool(symbol and symbol.local), span.name != name.replace("::", ".")
+    name = name.replace("::", ".")
+    return bool(symbol and symbol.local), span.name != name, not span.name.endswith(name)
 
 
 def _check_paths(names: tuple[str, ...] | list[str], example: str) -> None:

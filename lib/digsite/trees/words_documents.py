@@ -10,21 +10,24 @@ from typing import TYPE_CHECKING, Any
 
 from digsite.errors import CouldNotLook, InputError, suggest
 from digsite.trees.patterns import literal
-from digsite.trees.syntax import anatomy, data, languages, literals, markdown, reading
+from digsite.trees.syntax import anatomy, data, languages, literals, prose, reading
 from digsite.trees.syntax.source import Found
-from digsite.trees.words_base import WordsBase, check_name, is_file, source_of, span_of
+from digsite.trees.words_base import WordsBase, check_name, is_file, source_of
 
 if TYPE_CHECKING:
     from digsite.trees.files import File
     from digsite.trees.results import Spans
     from digsite.trees.spans import Span
 
-# Where each kind of manifest has its package's name, and the code that it is for.
-_MANIFESTS = {
-    "package.json": (["name"], ("JavaScript", "TypeScript")),
-    "pyproject.toml": (["project.name", "tool.poetry.name"], ("Python",)),
-    "Cargo.toml": (["package.name"], ("Rust",)),
-    "go.mod": ([], ("Go",)),
+_SCRIPTS = ("JavaScript", "TypeScript")
+# For each kind of manifest: the code that it is for, and the key paths or regex of its name.
+_MANIFESTS: dict[str, tuple[tuple[str, ...], list[str] | str]] = {
+    "package.json": (_SCRIPTS, ["name"]),
+    "pyproject.toml": (("Python",), ["project.name", "tool.poetry.name"]),
+    "setup.cfg": (("Python",), r"^name\s*=\s*(\S+)"),
+    "setup.py": (("Python",), r"""(?:^\s*|setup\()name\s*=\s*["']([\w.-]+)["']"""),
+    "Cargo.toml": (("Rust",), ["package.name"]),
+    "go.mod": (("Go",), r'^module\s+"?([^\s"]+)"?'),
 }
 
 
@@ -32,22 +35,35 @@ class DocumentWords(WordsBase):
     __slots__ = ()
 
     def sections(self, heading: str | None = None) -> Spans:
-        """The Markdown sections with this heading, or all. `*` is any text; case is ignored."""
+        """The sections with this heading, or all. `*` is any text; case is ignored."""
         if heading is not None:
             check_name(heading, "Usage > Options")
         longest = max(re.findall(r"[^\W_]+", heading or ""), key=len, default="")
-        files = self._readable(longest and f"(?i){longest}", languages.MARKDOWN, "Markdown")
-        spans = (s for f in files for s in self._in_scope(f, markdown.sections(f.text, heading)))
+        holding = longest and f"(?i){longest}"
+        spans: list[Span] = []
+        for file in self._readable(holding, prose.HEADINGS, "Markdown or reStructuredText"):
+            spans += self._in_scope(file, prose.sections(file.text, reading.suffix(file), heading))
         return self._answer(spans, f"sections {heading or ''}".rstrip())
 
     def section(self, heading: str) -> Span:
-        """The one Markdown section with this heading, from the heading to its last subsection."""
+        """The one section with this heading, from the heading to its last subsection."""
 
         def hint() -> str:
             return suggest(heading, self.sections().names)
 
         fix = "Write 'Outer > Inner', or select() one file."
         return self._only(self.sections(heading), f"section {heading!r}", hint, fix)
+
+    def phrase(self, words: str) -> Spans:
+        """Where these words are written, in prose or comments, however the lines are wrapped."""
+        check_name(" ".join(words.split()) if isinstance(words, str) else words, "is not retried")
+        longest = max(re.findall(r"[^\W_]+", words), key=len, default="")
+        # A run of CJK characters may itself be wrapped.
+        files = self._files(
+            f"(?i){longest if longest.isascii() else longest[0]}" if longest else None
+        )
+        spans = (s for f in files for s in self._in_scope(f, prose.phrases(f.text, words)))
+        return self._answer(spans, f"the phrase {words!r}")
 
     def values(self, *path: str | int) -> Spans:
         """The entries of JSON, YAML or TOML at a key path. `*` is any key, and `**` any depth."""
@@ -120,7 +136,7 @@ def _parsed(span: Span) -> Any:
         source = source_of(span)
         try:
             return literals.evaluate(source, anatomy.content(source, *span.focus))
-        except literals.NotConstant:
+        except (literals.NotConstant, RecursionError):
             raise CouldNotLook(
                 f"{span.citation} is not made of literals alone. Ask for its members(), or for "
                 "the name of what is assigned()."
@@ -135,24 +151,31 @@ def _parsed(span: Span) -> Any:
 
 def _package(file: File) -> Span:
     language = languages.CODE.get(languages.suffix(file.path))
-    names = [n for n, (_, serves) in _MANIFESTS.items() if not language or language.name in serves]
+    kinds = [k for k, (serves, _) in _MANIFESTS.items() if not language or language.name in serves]
     tree = file.tree.whole
     for folder in PurePosixPath(file.path).parents:
-        for name in names:
-            if (path := str(folder / name)) in tree and (found := _name_in(tree.file(path), name)):
-                return span_of(tree.file(path).file, found)
+        for kind in kinds:
+            path = str(folder / kind)
+            if path in tree and (name := _name_in(tree.file(path).file, _MANIFESTS[kind][1])):
+                return name
+    # A wheel lists its files in RECORD, and has its name beside that.
+    for record in tree.files("*.dist-info/RECORD"):
+        if re.search(rf'(?m)^"?{re.escape(file.path)}"?,', record.text):
+            metadata = tree.file(record.path.removesuffix("RECORD") + "METADATA")
+            if name := _name_in(metadata.file, r"^Name: *(\S+)"):
+                return name
     raise CouldNotLook(
-        f"{file.path} is in no package: no {' or '.join(names)} above it gives a name. "
+        f"{file.path} is in no package: no {' or '.join(kinds)} above it gives a name. "
         "Leave it out with select(exclude=...)."
     )
 
 
-def _name_in(manifest: Span, kind: str) -> Found | None:
-    if kind == "go.mod":
-        line = re.search(r'(?m)^module\s+"?([^\s"]+)"?', manifest.text)
-        return Found(*line.span(), line[1]) if line else None
-    for document in reading.documents_of(manifest.file) or []:
-        for path in _MANIFESTS[kind][0]:
+def _name_in(manifest: File, where: list[str] | str) -> Span | None:
+    if isinstance(where, str):
+        line = re.search(where, manifest.text, re.MULTILINE)
+        return manifest.span(*line.span(1), line[1]) if line else None
+    for document in reading.documents_of(manifest) or []:
+        for path in where:
             for _, entry in data.find(document, path.split(".")):
-                return Found(entry.lo, entry.hi, str(entry.value))
+                return manifest.span(entry.lo, entry.hi, str(entry.value))
     return None

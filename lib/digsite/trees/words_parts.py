@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from digsite.errors import CouldNotLook, suggest
+from digsite.errors import CouldNotLook, InputError, suggest
 from digsite.trees.syntax import anatomy, data, reading, surroundings
 from digsite.trees.syntax.languages import holds_no_code
 from digsite.trees.syntax.literals import shown
@@ -40,11 +40,13 @@ class PartWords(WordsBase):
 
     def member(self, name: str) -> Span:
         """The one member of this name."""
+        return self._one_of(self.members, "member", name)
 
+    def _one_of(self, parts: Callable[..., Spans], noun: str, which: int | str) -> Span:
         def hint() -> str:
-            return suggest(name, self.members().names)
+            return suggest(str(which), parts().names)
 
-        return self._only(self.members(name), f"member {name}", hint, "Use members().")
+        return self._only(parts(which), f"{noun} {which}", hint, f"Use {noun}s().")
 
     def parameters(self, *which: int | str) -> Spans:
         """The parameters of each function; or those at these places, or with these names."""
@@ -52,6 +54,14 @@ class PartWords(WordsBase):
             _titled("parameters", which),
             lambda span: _chosen(_parts(span, anatomy.parameters, "a function"), which),
         )
+
+    def parameter(self, which: int | str) -> Span:
+        """The one parameter at this place, or with this name."""
+        return self._one_of(self.parameters, "parameter", which)
+
+    def argument(self, which: int | str) -> Span:
+        """The one argument at this place, or with this keyword."""
+        return self._one_of(self.arguments, "argument", which)
 
     def arguments(self, *which: int | str) -> Spans:
         """The arguments of each call; or those at these places, or with these keywords."""
@@ -84,6 +94,14 @@ class PartWords(WordsBase):
     def assigned(self) -> Spans:
         """The value that each declaration, assignment, entry, default or `return` gives."""
         return self._each("values", lambda s: anatomy.assigned(source_of(s), *s.focus))
+
+    def bases(self) -> Spans:
+        """What each class or interface extends or implements."""
+        return self._each("bases", lambda s: _parts(s, anatomy.bases, "a class or interface"))
+
+    def decorators(self) -> Spans:
+        """The decorators or attributes of each definition, named by their paths."""
+        return self._each("decorators", lambda s: _parts(s, anatomy.decorators, "a definition"))
 
     def returns(self) -> Spans:
         """The `return` statements, named by what they return. Not those of nested functions."""
@@ -141,4 +159,7 @@ def _chosen(found: list[Found], which: tuple[int | str, ...]) -> list[Found]:
 
 
 def _titled(noun: str, which: tuple[int | str, ...]) -> str:
+    for each in which:
+        if not isinstance(each, int | str):
+            raise InputError(f"Choose {noun} by a name in quotes, or by a place; not by {each!r}.")
     return f"{noun} {', '.join(map(str, which))}".rstrip()

@@ -38,7 +38,8 @@ def content(source: Source, lo: int, hi: int) -> SgNode:
 
 
 def assigned(source: Source, lo: int, hi: int) -> list[Found]:
-    value = _value(source, subject(source, lo, hi))
+    node = subject(source, lo, hi)
+    value = node if node.kind().startswith("shorthand_") else _value(source, node)
     if value and value.kind() == "type_annotation":
         value = child(value, 0)
     return [spelling.named(source, value)] if value else []
@@ -104,11 +105,43 @@ def parameters(source: Source, lo: int, hi: int) -> list[Found] | None:
     return found
 
 
+def bases(source: Source, lo: int, hi: int) -> list[Found] | None:
+    """What a class or interface extends or implements."""
+    symbol = symbols.at(source, lo, hi)
+    if not (symbol and symbol.kind in _TYPES):
+        return None
+    lists = source.language.bases
+    pending = [each for each in parts(content(source, lo, hi)) if each.kind() in lists]
+    found = []
+    while pending:
+        node = pending.pop()
+        if node.kind() in lists:
+            pending += parts(node)
+        elif node.kind() not in ("type_arguments", "keyword_argument"):
+            generic = node.field("name") if node.kind() == "generic_type" else None
+            name = spelling.dotted(source, generic or node)
+            found.append(Found(*extent(node), name.removesuffix("[]")))
+    return found
+
+
+def decorators(source: Source, lo: int, hi: int) -> list[Found] | None:
+    """A definition's decorators or attributes, each named by its path."""
+    if not (symbol := symbols.at(source, lo, hi)):
+        return None
+    found = []
+    for node in source.all(source.language.decorators, source.node(symbol.lo, symbol.hi)):
+        start, end = extent(node)
+        if symbol.lo <= start and symbols.around(source, start, end)[:1] == [symbol]:
+            name = re.sub(r"^[@#\[\s]+|\s*[(=\]].*", "", spelling.code(source, node))
+            found.append(Found(*source.trimmed(start, end), name))
+    return found
+
+
 def call_at(source: Source, lo: int, hi: int) -> SgNode | None:
     """The call that this range is, holds as its value, or is the callee of."""
     calls = source.language.calls
     node = content(source, lo, hi)
-    if node.kind() in source.language.role("await"):
+    if node.kind() in source.language.role("await") | source.language.decorators:
         node = source.unwrapped(parts(node)[0])
     if node.kind() in calls:
         return node

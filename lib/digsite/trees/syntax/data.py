@@ -6,18 +6,20 @@ import json
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cached_property
+from threading import Lock
 from typing import Any
 
 from ast_grep_py import SgNode
+from cachetools import LRUCache, cached
 
 from digsite.trees.syntax import regions
 from digsite.trees.syntax.languages import JSON
-from digsite.trees.syntax.source import Extent, Source, extent, parts
+from digsite.trees.syntax.source import CACHED_CHARACTERS, Extent, Source, extent, parts
 
 
 class Malformed(ValueError):
@@ -43,15 +45,23 @@ class Entry:
         return index
 
 
-@lru_cache(maxsize=16)
-def documents(text: str, suffix: str) -> list[Entry]:
+def documents(oid: str, text: str, suffix: str) -> list[Entry]:
+    return _read(oid, text, suffix)[1]
+
+
+@cached(
+    LRUCache(CACHED_CHARACTERS, getsizeof=lambda read: read[0] + 200),
+    key=lambda oid, text, suffix: (oid, suffix),
+    lock=Lock(),
+)
+def _read(oid: str, text: str, suffix: str) -> tuple[int, list[Entry]]:
     try:
-        return READERS[suffix](text)
+        return len(text), READERS[suffix](text)
     except RecursionError:
         raise Malformed("it is nested too deeply") from None
 
 
-def find(root: Entry, keys: Sequence[str], path: str = "") -> Iterator[tuple[str, Entry]]:
+def find(root: Entry, keys: list[str], path: str = "") -> Iterator[tuple[str, Entry]]:
     """The entries at a key path, each with its own. `*` is any key, and `**` any depth."""
     pending = [(root, path, 0)]
     seen = set()  # an alias in YAML can make one entry reachable in countless ways
@@ -70,7 +80,7 @@ def find(root: Entry, keys: Sequence[str], path: str = "") -> Iterator[tuple[str
             steps = inner.key.count(".") + 1
             if keys[done] == "**":
                 pending.append((inner, inside, done))
-            elif steps > 1 and ".".join(keys[done : done + steps]) == inner.key:
+            elif steps > 1 and keys[done : done + steps] == inner.key.split("."):
                 pending.append((inner, inside, done + steps))
             elif fnmatchcase(inner.key, keys[done].replace("[", "[[]")):
                 pending.append((inner, inside, done + 1))

@@ -9,18 +9,18 @@ from typing import Any
 from ast_grep_py import SgNode
 
 from digsite.errors import CouldNotLook, InputError
+from digsite.trees.ranges import Ranges
 from digsite.trees.syntax import languages, regions, spelling
-from digsite.trees.syntax.rules import Language
+from digsite.trees.syntax.rules import HOLE, Language
 from digsite.trees.syntax.source import Found, Source, extent, is_aside, repaired
 
 _VARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z_\d]*)?|\$\$?[A-Z_][A-Z_\d]*")
-_HOLE = "µ"  # stands for `$` while a pattern is checked, since it can start a name in any grammar
 _MOST_SPELLINGS = 64
 
 
 def names(pattern: str) -> list[str]:
     """The words and dotted names that any match must hold."""
-    return re.findall(r"(?<![\w\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*", _VARIABLE.sub(" ", pattern))
+    return re.findall(r"(?<![\w$\\])(?!\d)[\w$]+(?:\.(?!\d)[\w$]+)*", _VARIABLE.sub(" ", pattern))
 
 
 @lru_cache(maxsize=512)
@@ -38,7 +38,7 @@ def rules(pattern: str, language: Language) -> list[Any]:
             continue
         usual = usual or not kinds
         for spelled in _spellings(node, language):
-            text = spelled.replace(_HOLE, "$")
+            text = spelled.replace(HOLE, "$")
             selected = {"context": before + text + after, "selector": node.kind()}
             rule = {"pattern": selected if before else text}
             if _is_accepted(rule, language):
@@ -67,15 +67,18 @@ def check(pattern: str, paths: Iterable[str]) -> None:
 
 def _read(before: str, pattern: str, after: str, language: Language) -> SgNode | None:
     """The one node that a pattern is in these surroundings, if it parses there."""
-    pattern = _VARIABLE.sub(lambda variable: variable[0].replace("$", _HOLE), pattern)
+    pattern = _VARIABLE.sub(lambda variable: variable[0].replace("$", HOLE), pattern)
     # A variable may stand where the grammar wants a string.
-    strict = re.sub(rf"(?<=from ){_HOLE}\w+(?=;?$)", lambda v: f"'{v[0][2:]}'", pattern)
+    strict = re.sub(rf"(?<=from ){HOLE}\w+(?=;?$)", lambda v: f"'{v[0][2:]}'", pattern)
     source = Source(before + strict + after, language)
     end = len(before) + len(pattern)
     if not pattern or not all(_is_harmless(error, end) for error in regions.errors(source.root)):
         return None
-    root, *inner = source.descent(len(before), end)
-    if not inner or source.trimmed(*extent(inner[-1])) not in [(len(before), end), (0, end + 1)]:
+    root, *inner = (node for node in source.descent(len(before), end) if node.is_named())
+    if not inner or source.trimmed(*extent(inner[-1])) not in [
+        (len(before), end),
+        (len(before), end + (after[:1] == ";")),
+    ]:
         return None
     if before and root.find(kind=inner[-1].kind()) != inner[-1]:
         return None
@@ -85,9 +88,9 @@ def _read(before: str, pattern: str, after: str, language: Language) -> SgNode |
 def _is_harmless(error: SgNode, end: int) -> bool:
     """Whether it is a variable where the grammar wants more than a name, or no last semicolon."""
     if error.kind() == "ERROR":
-        return bool(re.fullmatch(rf"(?:[\s,]*{_HOLE}[{_HOLE}\w]*)+[\s,]*", error.text()))
+        return bool(re.fullmatch(rf"(?:[\s,]*{HOLE}[{HOLE}\w]*)+[\s,]*", error.text()))
     previous = error.prev()
-    after_variable = bool(previous and re.search(rf"{_HOLE}\w*$", previous.text()))
+    after_variable = bool(previous and re.search(rf"{HOLE}\w*$", previous.text()))
     return error.kind() == ";" and (extent(error)[0] >= end or after_variable)
 
 
@@ -119,20 +122,31 @@ def _is_accepted(rule: Any, language: Language) -> bool:
 
 
 def matches(source: Source, pattern: str) -> Iterator[Found]:
-    readings = rules(pattern, source.language)
-    variables = [
-        v for v in dict.fromkeys(_VARIABLE.findall(pattern)) if v.lstrip("$")[:1].isalpha()
-    ]
+    language = source.language
     # In some places a comment stops a pattern from matching.
-    if readings and not Source(pattern, source.language).all(source.language.comments):
+    if not Source(pattern, language).all(language.comments):
         source = _uncommented(source)
-    for node in source.root.find_all(any=readings) if readings else []:
-        captures = {v.lstrip("$"): found for v in variables if (found := _capture(source, node, v))}
-        yield Found(*source.trimmed(*extent(node)), spelling.name(source, node), captures)
+    yield from _matches(source, pattern)
+    if unparsed := [extent(node) for node in source.all(language.tokens)]:
+        inside = Ranges((lo + 1, hi - 1) for lo, hi in unparsed)
+        opened = Source(source.text, language, language.as_code(source.parsed))
+        yield from (each for each in _matches(opened, pattern) if inside.hold(each.lo, each.hi))
+
+
+def _matches(source: Source, pattern: str) -> Iterator[Found]:
+    variables = {
+        v: v.lstrip("$") for v in _VARIABLE.findall(pattern) if v.lstrip("$")[:1].isalpha()
+    }
+    for node in source.root.find_all(any=rules(pattern, source.language)):
+        captures = {
+            name: got for v, name in variables.items() if (got := _capture(source, node, v))
+        }
+        name = regions.prose(source.of(node)) if is_aside(node) else spelling.name(source, node)
+        yield Found(*source.trimmed(*extent(node)), name, captures)
 
 
 def _uncommented(source: Source) -> Source:
-    text, pieces, done = repaired(source.text, source.language), [], 0
+    text, pieces, done = source.parsed, [], 0
     for lo, hi in map(extent, source.all(source.language.comments)):
         pieces += [text[done:lo], "\n".join(" " * len(line) for line in text[lo:hi].split("\n"))]
         done = hi

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from digsite.errors import CouldNotLook
 from digsite.trees.ranges import Ranges
 from digsite.trees.syntax import data, languages, regions
-from digsite.trees.syntax.source import Extent, Source, parse
+from digsite.trees.syntax.source import Extent, Source, is_aside, parse
 
 if TYPE_CHECKING:
     from digsite.trees.files import File
@@ -29,7 +29,7 @@ def documents_of(file: File) -> list[data.Entry] | None:
     if suffix(file) not in data.READERS:
         return None
     try:
-        return data.documents(file.text, suffix(file))
+        return data.documents(file.oid, file.text, suffix(file))
     except data.Malformed as cause:
         raise CouldNotLook(f"Cannot read {file.path}: {cause}. {_fix(file.path)}") from None
 
@@ -54,6 +54,16 @@ def keep(file: File, marks: Sequence[Extent], only: str) -> list[Extent]:
     """The marks that lie in code, in comments or in strings."""
     kinds = regions_of(file, marks)
     return [mark for mark in marks if kinds and kinds.holds(file.text, mark, only)]
+
+
+def uncommented(file: File, places: Iterable[Extent]) -> Iterator[Extent]:
+    """In a language without a table, the places that its grammar does not show to be comments."""
+    language = languages.grammar_of(file.path, file.text)
+    for place in places:
+        if not (
+            language and any(map(is_aside, parse(file.oid, file.text, language).descent(*place)))
+        ):
+            yield place
 
 
 def unknown_language(file: File) -> CouldNotLook:

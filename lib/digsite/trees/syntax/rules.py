@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 # A child of a node: the name of its field, or its place among the named children.
 Child = str | int
+# Stands for `$` while a pattern is checked: a letter, so that it can start a name in any grammar.
+HOLE = "ѫ"
 
 
 def kinds(names: str) -> frozenset[str]:
@@ -104,6 +106,7 @@ class Language:
     generics_in_brackets: bool = False  # `f[T](x)` calls `f`
     prefixes: frozenset[str] = frozenset()  # operators that the grammar takes into a callee
     tokens: frozenset[str] = frozenset()  # code that the grammar leaves unparsed
+    as_code: Callable[[str], str] = str  # text of the same length in which it is parsed
     token_calls: Callable[[Source], Iterable[Call]] = lambda source: ()
     writes: Mapping[str, Child] = field(default_factory=dict)
     patterns: Mapping[str, Child | None] = field(default_factory=dict)  # None: every child
@@ -112,12 +115,15 @@ class Language:
     definitions: Mapping[str, Definition] = field(default_factory=dict)
     headers: frozenset[str] = frozenset()  # parents that are part of a definition
     decorators: frozenset[str] = frozenset()  # earlier siblings that are
+    bases: frozenset[str] = frozenset()  # children that list what a class extends
     blocks: frozenset[str] = frozenset()  # hold statements or members
     docstrings: bool = False
     blocks_have_values: bool = False  # a function returns its last expression
     conditions: Mapping[str, Condition] = field(default_factory=dict)
+    clauses: frozenset[str] = frozenset()  # a loop's header, which may hold its condition
+    cases_fall_through: bool = False
     negation: str = "!"
-    # function, if, loop, try, catch, finally, await, return, throw, jump
+    # function, if, loop, with, try, catch, finally, await, return, throw, jump
     roles: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     imports: Callable[[Source], Iterable[Import]] | None = None

@@ -33,8 +33,11 @@ class Sought:
     #: A stricter regex that a file must match, if it is in a language whose syntax is known.
     shape: str = ""
 
-    def may_be_in(self, text: str) -> bool:
-        return any(all(re.search(each, text) for each in needs) for needs in self.needs)
+    def may_be_in(self, *texts: str) -> bool:
+        return any(
+            all(any(re.search(each, text) for text in texts) for each in needs)
+            for needs in self.needs
+        )
 
     def mentions(self, text: str, lo: int = 0, hi: int | None = None) -> Iterator[Extent]:
         found = re.compile(self.mention).finditer(text, lo, len(text) if hi is None else hi)
@@ -77,7 +80,7 @@ def names(patterns: Sequence[str], *, together: bool = True) -> Sought:
         regexes = [word(t) if t == s else re.escape(t) for s, t in zip(steps, texts, strict=True)]
         if not any(texts):
             return Sought()
-        longest = max(texts, key=len)
+        longest = max(texts, key=len) if together else next(filter(None, reversed(texts)))
         lines.append(bounded(literal(longest)) if longest in steps else literal(longest))
         mentions.append(next(filter(None, reversed(regexes))))
         adjacent = [

@@ -16,6 +16,8 @@ from digsite.trees.syntax.rules import Child, Language
 
 # A syntax tree takes some twenty times the memory of its text.
 CACHED_CHARACTERS = 8_000_000
+# A node with more children than this has them listed only once.
+_WIDE = 64
 
 Extent = tuple[int, int]
 T = TypeVar("T")
@@ -35,10 +37,11 @@ class Source:
         """`parsed` is what the grammar is given in place of the text, and has the same length."""
         self.text = text
         self.language = language
-        parsed = repaired(text, language) if parsed is None else parsed
-        self.root = SgRoot(parsed, language.grammar).root()
+        self.parsed = repaired(text, language) if parsed is None else parsed
+        self.root = SgRoot(self.parsed, language.grammar).root()
         self.derived: dict[object, Any] = {}
-        self._repaired = parsed != text
+        self._wide: dict[SgNode, list[SgNode]] = {}
+        self._repaired = self.parsed != text
 
     def of(self, node: SgNode) -> str:
         """A node's text, as the file has it."""
@@ -52,7 +55,9 @@ class Source:
     def descent(self, lo: int, hi: int) -> list[SgNode]:
         """The nodes that cover this range, from the root down to the smallest."""
         nodes = [self.root]
-        while children := nodes[-1].children():
+        while children := self._wide.get(nodes[-1]) or nodes[-1].children():
+            if len(children) > _WIDE:
+                self._wide[nodes[-1]] = children
             at = bisect_right(children, lo, key=lambda child: child.range().start.index) - 1
             if at < 0 or extent(children[at])[1] < max(hi, lo + 1):
                 break

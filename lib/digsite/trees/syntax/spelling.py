@@ -36,7 +36,7 @@ def code(source: Source, node: SgNode) -> str:
             while pieces and pieces[-1] in (" ", ",", ";"):
                 pieces.pop()
             before = token == "}" and pieces[-1:] != ["{"]
-        touching = pieces and _is_word(pieces[-1][-1]) and _is_word(token[0])
+        touching = pieces and (pieces[-1] == "}" or _is_word(pieces[-1][-1])) and _is_word(token[0])
         if token in (",", ";", ":", ".") and not before and pieces[-1:] == [" "]:
             pieces.pop()
         if (before or touching) and pieces and pieces[-1] not in (" ", "(", "["):

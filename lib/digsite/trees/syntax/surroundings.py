@@ -6,10 +6,20 @@ from typing import NamedTuple
 from ast_grep_py import SgNode
 
 from digsite.trees.syntax import anatomy, spelling, symbols, uses
-from digsite.trees.syntax.source import Found, Source, child, climb, extent, parts
+from digsite.trees.syntax.rules import Child
+from digsite.trees.syntax.source import (
+    Found,
+    Source,
+    child,
+    climb,
+    extent,
+    is_aside,
+    parts,
+    per_source,
+)
 
 KINDS = (
-    *("symbol", "function", "class", "condition", "if", "loop"),
+    *("symbol", "function", "class", "condition", "if", "loop", "with"),
     *("try", "catch", "finally", "handler", "call", "object", "statement"),
 )
 _OPPOSITES = {"===": "!==", "==": "!=", "is": "is not", "in": "not in"}
@@ -51,17 +61,22 @@ def _labelled(source: Source, node: SgNode, kind: str) -> Found:
         return Found(*extent(node), uses.called(source, target))
     if kind == "object":
         return spelling.named(source, node)
-    test = node.field("condition")
+    test = child(node, 0 if kind == "with" else "condition")
     return Found(*source.trimmed(*extent(node)), spelling.name(source, test) if test else kind)
 
 
 def _owner(source: Source, function: SgNode) -> Found:
     """A function as the symbol that names it, if one does."""
+    return _owners(source).get(function) or Found(*extent(function))
+
+
+@per_source
+def _owners(source: Source) -> dict[SgNode, Found]:
+    owners = {}
     for symbol in symbols.symbols(source):
         value = child(symbol.node, source.language.values.get(symbol.node.kind()))
-        if function == (source.unwrapped(value) if value else symbol.node):
-            return symbol.found
-    return Found(*extent(function))
+        owners[source.unwrapped(value) if value else symbol.node] = symbol.found
+    return owners
 
 
 def _handler(source: Source, node: SgNode) -> Found | None:
@@ -107,26 +122,53 @@ def _tests(source: Source, node: SgNode, *, early_exits: bool) -> Iterator[_Test
                     yield _Test(test, False)
         if condition := language.conditions.get(ancestor.kind()):
             test = child(ancestor, condition.test)
-            if test and inner != test and inner != ancestor.field("initializer"):
+            if test and test.kind() in language.clauses:
+                test = test.field("condition") if inner != test else None
+            if (
+                test
+                and test.kind() != "empty_statement"
+                and inner != test
+                and inner != ancestor.field("initializer")
+            ):
                 where = condition.otherwise
                 fails = ancestor.field_children(where) if isinstance(where, str) else []
-                yield _Test(test, inner not in [*fails, child(ancestor, where)], condition.label)
+                label = condition.label and condition.label + _falling_through(
+                    source, ancestor, condition.test
+                )
+                yield _Test(test, inner not in [*fails, child(ancestor, where)], label)
         sign, left = ancestor.field("operator"), ancestor.field("left")
         if sign and left and inner != left and sign.kind() in _SHORT_CIRCUITS:
             yield _Test(left, _SHORT_CIRCUITS[sign.kind()])
         if early_exits and ancestor.kind() in language.blocks:
-            for earlier in inner.prev_all():
-                if test := _exit_test(source, earlier):
+            for test in reversed(_exit_tests(source).get(ancestor, [])):
+                if extent(test)[1] <= extent(inner)[0]:
                     yield _Test(test, False)
 
 
+def _falling_through(source: Source, case: SgNode, test: Child) -> str:
+    """The values of the empty cases directly above this one."""
+    values = ""
+    for earlier in (each for each in case.prev_all() if not is_aside(each)):
+        value = child(earlier, test)
+        if not (value and source.language.cases_fall_through and len(parts(earlier)) == 1):
+            break
+        values = f"{spelling.code(source, value)}, {values}"
+    return values
+
+
+@per_source
+def _exit_tests(source: Source) -> dict[SgNode, list[SgNode]]:
+    """For each block, the tests of its `if` statements that end by leaving it."""
+    tests: dict[SgNode, list[SgNode]] = {}
+    for statement in source.all(source.language.role("if")):
+        if test := _exit_test(source, statement):
+            block = next(a for a in statement.ancestors() if a.kind() != "expression_statement")
+            tests.setdefault(block, []).append(test)
+    return tests
+
+
 def _exit_test(source: Source, statement: SgNode) -> SgNode | None:
-    """The test of an `if` whose body ends by leaving."""
     language = source.language
-    if statement.kind() == "expression_statement":
-        statement = parts(statement)[0]
-    if statement.kind() not in language.role("if"):
-        return None
     last = statement.field("consequence")
     while last and last.kind() in {*language.blocks, "expression_statement"}:
         last = child(last, -1)

@@ -22,9 +22,10 @@ from digsite.trees.syntax.source import (
     per_source,
 )
 
+_SYNONYMS = {"struct": "type", "trait": "interface", "module": "namespace", "const": "variable"}
 KINDS = (
     *("function", "method", "class", "interface", "type", "enum"),
-    *("namespace", "impl", "variable", "field"),
+    *("namespace", "impl", "variable", "field", *_SYNONYMS),
 )
 _CALLABLE = ("function", "method")
 
@@ -176,13 +177,18 @@ def _overloads(source: Source, earlier: Symbol, later: Symbol) -> bool:
     return all(regions.regions(source).at(each.start()) == regions.COMMENTS for each in between)
 
 
-def called(source: Source, name: str | None, kind: str | None = None) -> Iterator[Symbol]:
-    """The symbols whose qualified name ends with `name`; without one, the outline."""
+def called(
+    source: Source, name: str | None, kind: str | None = None, path: str = ""
+) -> Iterator[Symbol]:
+    """The symbols whose name, led by their file's path, ends with `name`; or the outline."""
     like = spelling.is_like(name, anchored=False) if name else None
+    module = re.sub(r"(/(__init__|index|mod|lib))?\.\w+$|/[^/]*\.go$", "", path).replace("/", ".")
+    prefixes = ["", f"{module}."] if name and "*" not in name else [""]
     for symbol in symbols(source):
-        if symbol.kind != kind if kind else symbol.kind == "impl":
+        if symbol.kind != _SYNONYMS.get(kind or "", kind) if kind else symbol.kind == "impl":
             continue
-        if any(map(like.search, symbol.spellings(source))) if like else not symbol.is_minor:
+        spellings = (prefix + each for prefix in prefixes for each in symbol.spellings(source))
+        if any(map(like.search, spellings)) if like else not symbol.is_minor:
             yield symbol
 
 

@@ -7,7 +7,7 @@ from ast_grep_py import SgNode
 
 from digsite.trees.syntax import literals, sought, spelling, symbols
 from digsite.trees.syntax.imports import imports_of
-from digsite.trees.syntax.source import Found, Source, child, extent, has_token
+from digsite.trees.syntax.source import Found, Source, child, climb, extent, has_token
 
 # In brackets, what looks like a type rather than an index.
 _TYPE_ARGUMENT = re.compile(r"\[\*?(?:[\w.]*\b[A-Z]\w*|u?int\d*|str(?:ing)?|any)\]$")
@@ -57,7 +57,8 @@ def _origins(source: Source, name: str) -> Iterator[str]:
             if binding.local == first:
                 member = "" if binding.member == "default" else binding.member
                 yield ".".join(filter(None, [found.module, member])) + rest
-                yield (member or found.module.rpartition("::")[2]) + rest
+                package = re.split(r"/|::", re.sub(r"[/.]v\d+$", "", found.module))[-1]
+                yield (member or package) + rest
             elif binding.local == "*":
                 yield f"{found.module}.{name}"
 
@@ -73,10 +74,27 @@ def references(source: Source, name: str) -> Iterator[Found]:
             index = child(node, language.subscripts[node.kind()][1])
             if not (index and literals.string(source, index)):
                 continue
-        elif not last.search(source.of(node)) or extent(node) in defined:
+        elif (
+            not last.search(source.of(node))
+            or extent(node) in defined
+            or _is_parameter(source, node)
+        ):
             continue
         if like.search((found := _path_to(source, node)).name):
             yield found
+
+
+def _is_parameter(source: Source, name: SgNode) -> bool:
+    """Whether this is where a function declares the name."""
+    for ancestor, inner in climb(name):
+        kind = ancestor.kind()
+        if kind.endswith(("parameters", "parameter_list")):
+            return name.kind() == "identifier"
+        if child(ancestor, source.language.keys.get(kind, "parameter")) != inner:
+            break
+        if kind in source.language.role("function"):
+            return True
+    return False
 
 
 def _path_to(source: Source, name: SgNode) -> Found:

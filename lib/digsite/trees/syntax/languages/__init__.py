@@ -44,7 +44,11 @@ DATA: dict[str, Language] = {
     **each(
         "css",
         Language(
-            name="CSS", grammar="css", comments=kinds("comment"), strings=kinds("string_value")
+            name="CSS",
+            grammar="css",
+            contexts=(("a {…;}", kinds("declaration")), ("…", kinds(""))),
+            comments=kinds("comment"),
+            strings=kinds("string_value"),
         ),
     ),
 }
@@ -82,7 +86,7 @@ _NO_CODE = (
     | SETTINGS
     | kinds(
         "txt text rst adoc org tex po pot 1 log patch diff snap golden csv tsv ndjson json5 xml svg"
-        " plist lock sum mod map pem typed in"
+        " gitignore plist lock sum mod map pem typed in"
     )
 )
 _NAMED_NO_CODE = re.compile(

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ast_grep_py import SgNode
+
 from digsite.trees.syntax import literals
 from digsite.trees.syntax.rules import Binding, Condition, Definition, Import, Language, each, kinds
 from digsite.trees.syntax.source import Source
@@ -16,6 +18,11 @@ def _imports(source: Source) -> Iterator[Import]:
             yield Import(node, module, (Binding(node, "*" if local == "." else local),))
 
 
+def _respell(node: SgNode, text: str) -> Iterator[str]:
+    if text == ";" and (node.parent() or node).kind() == "statement_list":
+        yield "\n"
+
+
 GO = Language(
     name="Go",
     grammar="go",
@@ -26,6 +33,7 @@ GO = Language(
         ("…\n", kinds("")),
         ("var _ = _{…}", kinds("keyed_element")),
     ),
+    respell=_respell,
     comments=kinds("comment"),
     strings=kinds("interpreted_string_literal raw_string_literal rune_literal"),
     numbers=kinds("int_literal float_literal"),
@@ -74,9 +82,11 @@ GO = Language(
     blocks=kinds("source_file block statement_list field_declaration_list"),
     conditions={
         "if_statement": Condition("condition", "alternative"),
+        "for_statement": Condition(0),
         "expression_case": Condition("value", label="case "),
         "type_case": Condition("type", label="case "),
     },
+    clauses=kinds("for_clause range_clause block"),
     roles={
         "function": kinds("function_declaration method_declaration method_elem func_literal"),
         "if": kinds("if_statement"),

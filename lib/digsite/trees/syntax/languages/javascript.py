@@ -8,6 +8,7 @@ from ast_grep_py import SgNode
 
 from digsite.trees.syntax import literals
 from digsite.trees.syntax.rules import (
+    HOLE,
     Binding,
     Condition,
     Definition,
@@ -101,7 +102,7 @@ def _respell(node: SgNode, text: str) -> Iterator[str]:
     elif kind == "," and (after := node.next()) and after.kind() in (")", "]", "}"):
         yield ""
     elif kind.endswith(("_statement", "_declaration")) and text.endswith(";"):
-        yield text[:-1]
+        yield text[:-1] + "\n"
     if not parent:
         return
     if node == parent.field("parameter") and parent.kind() == "arrow_function":
@@ -111,7 +112,7 @@ def _respell(node: SgNode, text: str) -> Iterator[str]:
     elif node == parent.field("consequence") and parent.kind() == "if_statement":
         if kind != "statement_block":
             yield f"{{ {text} }}"
-        elif len(parts(node)) == 1 and not re.fullmatch(r"\{\s*µµµ\w*\s*\}", text):
+        elif len(parts(node)) == 1 and not re.fullmatch(rf"\{{\s*{HOLE * 3}\w*\s*\}}", text):
             yield text[1:-1].strip()
     elif parent.kind() == "return_statement" and kind in (
         "binary_expression",
@@ -192,12 +193,14 @@ JAVASCRIPT = Language(
     },
     headers=kinds("export_statement lexical_declaration variable_declaration expression_statement"),
     decorators=kinds("decorator"),
+    bases=kinds("class_heritage"),
     blocks=kinds("program statement_block class_body switch_case switch_default"),
     conditions={
         **each("if_statement ternary_expression", Condition("condition", "alternative")),
-        "while_statement": Condition("condition"),
+        **each("while_statement for_statement", Condition("condition")),
         "switch_case": Condition("value", label="case "),
     },
+    cases_fall_through=True,
     roles={
         "function": kinds(
             f"{_FUNCTIONS} function_declaration generator_function_declaration method_definition"

@@ -144,6 +144,8 @@ PYTHON = Language(
         ),
     },
     headers=kinds("decorated_definition expression_statement"),
+    decorators=kinds("decorator"),
+    bases=kinds("argument_list"),
     blocks=kinds("module block"),
     docstrings=True,
     conditions={
@@ -157,6 +159,7 @@ PYTHON = Language(
         "function": kinds("function_definition lambda"),
         "if": kinds("if_statement"),
         "loop": kinds("for_statement while_statement"),
+        "with": kinds("with_statement"),
         "try": kinds("try_statement"),
         "catch": kinds("except_clause"),
         "finally": kinds("finally_clause"),

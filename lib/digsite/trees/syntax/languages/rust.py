@@ -143,6 +143,7 @@ RUST = Language(
     },
     calls={"call_expression": ("function", "arguments")},
     tokens=kinds("token_tree"),
+    as_code=lambda text: re.sub(r"(?<=\w)!(?=\s*[(\[{])", " ", text),
     token_calls=_token_calls,
     writes={
         **each("assignment_expression compound_assignment_expr", "left"),
@@ -168,6 +169,7 @@ RUST = Language(
         "impl_item": Definition("impl", "type"),
     },
     decorators=kinds("attribute_item"),
+    bases=kinds("trait_bounds"),
     blocks=kinds("source_file block declaration_list field_declaration_list match_block"),
     blocks_have_values=True,
     conditions={

@@ -77,6 +77,7 @@ TYPESCRIPT = replace(
         "property_identifier": Definition("field", None, {"inside": {"kind": "enum_body"}}),
     },
     headers=_js.headers | {"ambient_declaration"},
+    bases=_js.bases | kinds("extends_clause implements_clause extends_type_clause"),
     blocks=_js.blocks | kinds("interface_body object_type enum_body"),
     roles={
         **_js.roles,

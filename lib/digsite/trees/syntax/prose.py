@@ -1,4 +1,4 @@
-"""The sections of a Markdown document."""
+"""The sections of Markdown and reStructuredText, and phrases in any text."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,15 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
+from digsite.trees.syntax.languages import MARKDOWN
 from digsite.trees.syntax.source import Found
 
 _FRONT_MATTER = re.compile(r"\A---\r?\n(?:.*\n)*?---\r?$", re.MULTILINE)
+_RULED = re.compile(
+    r"(?m)^(?P<over>[=~^#*+\"'`-]{2,}\r?\n *)?(?P<title>\S.*)\n"
+    r"(?P<rule>(?P<mark>[=~^#*+\"'`-])(?P=mark)+)[ \r]*$"
+)
+_WRAP = r"[ \t]*\r?\n[ \t>]*(?:(?://[/!]?|#+|\*)[ \t]*)?"
 
 
 class _Heading(NamedTuple):
@@ -17,9 +23,9 @@ class _Heading(NamedTuple):
     title: str
 
 
-def sections(text: str, heading: str | None = None) -> Iterator[Found]:
+def sections(text: str, suffix: str, heading: str | None = None) -> Iterator[Found]:
     """Each heading with all that is under it. `Usage > Options` names one within another."""
-    headings = list(_headings(text))
+    headings = list(HEADINGS[suffix](text))
     trail: list[_Heading] = []
     for number, each in enumerate(headings):
         trail = [*(above for above in trail if above.level < each.level), each]
@@ -29,7 +35,7 @@ def sections(text: str, heading: str | None = None) -> Iterator[Found]:
             yield Found(each.lo, each.lo + len(body.rstrip()), each.title)
 
 
-def _headings(text: str) -> Iterator[_Heading]:
+def _markdown(text: str) -> Iterator[_Heading]:
     from markdown_it import MarkdownIt
 
     starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))]
@@ -45,6 +51,33 @@ def _headings(text: str) -> Iterator[_Heading]:
             yield _Heading(
                 starts[token.map[0]], int(token.tag[1]), " ".join("".join(words).split())
             )
+
+
+def _restructured(text: str) -> Iterator[_Heading]:
+    """A heading's level is the order in which its style of rule first appears."""
+    styles: dict[tuple[bool, str], int] = {}
+    for found in _RULED.finditer(text):
+        title = found["title"].strip().removeprefix("\ufeff")
+        if len(found["rule"]) >= min(len(title), 4) and re.search(r"\w", title):
+            level = styles.setdefault((bool(found["over"]), found["mark"]), len(styles))
+            yield _Heading(
+                found.start(), level, " ".join(re.sub(r"[`*]|\\(?=_)", "", title).split())
+            )
+
+
+HEADINGS = {**dict.fromkeys(MARKDOWN, _markdown), "rst": _restructured}
+
+
+def phrases(text: str, words: str) -> Iterator[Found]:
+    """Case, emphasis, line breaks and the markers that start a comment's lines do not count."""
+    name = " ".join(words.split())
+    pieces = [r"\b" * bool(re.match(r"(?a)\w", name))]
+    for piece in re.findall(r"(?a)\w+|[^`*]", name):
+        wrappable = f"(?:{_WRAP})?" * (not piece.isascii())
+        pieces.append(rf"(?:{_WRAP}|[ \t]+)" if piece == " " else re.escape(piece) + wrappable)
+    regex = "[`*]*".join(pieces) + r"\b" * bool(re.match(r"(?a)\w", name[-1]))
+    for found in re.finditer(regex, text, re.IGNORECASE | re.ASCII):
+        yield Found(found.start(), found.start() + len(found[0].rstrip()), name)
 
 
 def _is_called(trail: list[_Heading], heading: str) -> bool:
