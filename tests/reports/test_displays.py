@@ -64,7 +64,7 @@ def tree(upstream):
         (lambda t: digsite.equals(True, False), ["Value true Expected false"]),
         (lambda t: digsite.equals(["a", "b"], {"b", "c"}), ['Unexpected ["a"] Missing ["c"]']),
         (lambda t: digsite.equals(["b", "a"], ["a", "b"]), ['Value ["b", "a"] Expected']),
-        (lambda t: t.diff(t.with_file("README.md", "Hi")), ["1 − Hi 1 + Hi (no newline)"]),
+        (lambda t: t.diff(t.with_file("README.md", "Hi")), ["1 −Hi 1 +Hi (no newline)"]),
         (lambda t: digsite.equals(1, 1, evidence={"an": "exhibit"}), ["{'an': 'exhibit'}"]),
     ],
 )

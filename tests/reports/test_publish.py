@@ -50,6 +50,7 @@ def test_a_result_that_does_not_stand_is_never_shown_as_current(read, item, warn
     assert warning in page
     assert "✓ confirmed" not in page.partition("Earlier results")[0]
     assert (f"Disposition: {badge} was confirmed" in page) == bool(badge)
+    assert ("holds, out of date" in page and "✓ holds" not in page) or item != "Q4"
     assert read("index").count("✓ confirmed") == 2  # Q2's row, and its bar.
 
 

@@ -92,7 +92,9 @@ class _Writer:
                 opening = f"<details><summary>{escape(view['summary'])}</summary>"
                 return f"{opening}\n\n{self.blocks(view['blocks'])}\n\n</details>"
             case "fold":
-                return self.blocks([parts.note(view["summary"]), *view["blocks"]])
+                return self.blocks(
+                    [parts.note(parts.styled("em", view["summary"] + ":")), *view["blocks"]]
+                )
             case "stack" | "beside":
                 return self.blocks(view["blocks"])
             case "quote":
@@ -132,7 +134,9 @@ class _Writer:
 
     def excerpt(self, lines: list[View], language: str) -> str:
         if not any(line["role"] in _SIGNS for line in lines):
-            return self.fence((_text(line["runs"]) for line in lines), language)
+            # A fence has no line numbers, so it holds exactly the lines that its caption names.
+            cited = (line for line in lines if line["role"] != "context")
+            return self.fence((_text(line["runs"]) for line in cited), language)
         signed = (_SIGNS.get(line["role"], " ") + _text(line["runs"]) for line in lines)
         return self.fence(signed, "diff")
 

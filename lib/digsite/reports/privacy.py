@@ -20,9 +20,9 @@ _BELOW = r"(?![\w-]|\.\w)(?:[/\\][^\s/\\'\"`<>:,()]+)*"
 class Redactor:
     """Rewrites views so that they say nothing of where they were made.
 
-    The site's own folders and secrets are removed everywhere. Common places such as /tmp, and
-    any other URL's password, are removed only from what a program printed: in a claim or in
-    quoted source they are part of the subject.
+    The site's own folders and secrets are removed everywhere, and so is a path that exists under
+    a shared folder such as /tmp. Any other path there, and any other URL's password, is removed
+    only from what a program printed: in a claim or in quoted source it is part of the subject.
     """
 
     def __init__(self, site: Site) -> None:
@@ -38,11 +38,14 @@ class Redactor:
         }
         local = [source.removeprefix("file://") for source in sources]
         clones = [site.root / os.path.expanduser(each) for each in local if not is_url(each)]
-        own = [site.root, cache_dir(), Path.home(), *clones]
-        common = [Path(tempfile.gettempdir()), Path(sys.prefix), Path(sys.base_prefix)]
+        folders = [site.root, cache_dir(), Path.home(), *clones]
+        own = [folder for folder in folders if len(folder.parts) > 2]
+        shared = [Path(tempfile.gettempdir()), *folders]
+        python = [Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[2]]
         self._root = site.root
-        self._anywhere = self._pattern(folder for folder in own if len(folder.parts) > 2)
-        self._printed = self._pattern([*own, *common, Path(__file__).parents[2]])
+        self._own = self._pattern(own)
+        self._shared = self._pattern(shared)
+        self._printed = self._pattern([*shared, *python])
 
     def view(self, view: Any, printed: bool = False) -> Any:
         if isinstance(view, str):
@@ -65,7 +68,13 @@ class Redactor:
     def _text(self, text: str, printed: bool) -> str:
         if printed:
             return _CREDENTIALS.sub("", self._printed.sub(self._replacement, text))
-        return self._anywhere.sub(self._replacement, text) if _might_tell(text) else text
+        if not _might_tell(text):
+            return text
+        return self._shared.sub(self._if_it_exists, self._own.sub(self._replacement, text))
+
+    def _if_it_exists(self, found: re.Match[str]) -> str:
+        here = found[0] != found["folder"] and os.path.exists(found[0])
+        return self._replacement(found) if here else found[0]
 
     def _replacement(self, found: re.Match[str]) -> str:
         if found[0] in self._safe:

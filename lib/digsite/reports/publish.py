@@ -21,7 +21,7 @@ _SECTIONS = {
     "review": "Review",
     "audit": "Audit",
     "unchecked": "Not checked",
-    "drafts": "Upstream drafts",
+    "drafts": "Drafts",
 }
 _STATIC = ("views.css", "site.css", "site.js")
 #: Lists what was written, so that the next time removes nothing else.

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from digsite.backlog.wording import short
 from digsite.claims.records import Record
 from digsite.reports import markdown, parts
+from digsite.reports.pages.front import pinned
 from digsite.reports.pages.item import Story
 from digsite.reports.pages.page import Page, to_item
 from digsite.reports.parts import View
@@ -22,7 +22,7 @@ def has_draft(story: Story) -> bool:
 
 def pointer(story: Story) -> View | None:
     link = parts.ref("A draft of an issue for upstream", NAME, story.item.id)
-    return parts.paragraph([link, " is ready to copy."]) if has_draft(story) else None
+    return parts.note(link) if has_draft(story) else None
 
 
 def drafts(stories: Sequence[Story], redactor: Redactor) -> Page:
@@ -53,21 +53,22 @@ def _issue(story: Story) -> Iterator[View]:
     pins = item.receipt.pins if item.receipt else {}
     yield parts.heading(parts.sentence(item.title or item.id), 1)
     yield parts.paragraph(parts.sentence(item.summary))
-    if pins:
-        read = (parts.code(f"{name}@{short(revision)}") for name, revision in pins.items())
-        yield parts.paragraph(["Checked at ", parts.joined(read, ", "), "."])
+    known = item.site.pins
+    if read := [pinned(known[name], rev) for name, rev in pins.items() if name in known]:
+        yield parts.paragraph(["Checked at ", parts.joined(read, " and "), "."])
     if item.claims:
         yield parts.heading("Evidence")
         yield parts.bullets(map(_evidence, item.claims))
     probes = {
-        block["reproduction"]: block["reported"]
+        block["reproduction"]: (card["title"], block["reported"])
         for card in story.cards.values()
         for block in card["blocks"]
         if "reproduction" in block
     }
-    for reproduction, reported in probes.items():
+    if probes:
         yield parts.heading("To reproduce")
-        yield parts.paragraph("In an empty folder:")
+    for reproduction, (claim, reported) in probes.items():
+        yield parts.paragraph(["To test “", claim, "”, run this in an empty folder:"])
         yield parts.listing(reproduction, "bash")
         yield parts.printed(parts.paragraph(["It reports ", reported, "."]))
 

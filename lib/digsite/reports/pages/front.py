@@ -6,26 +6,29 @@ from digsite.backlog.items import Item
 from digsite.backlog.status import Backlog
 from digsite.backlog.wording import short
 from digsite.config.pins import Pin, is_release
-from digsite.errors import count
+from digsite.config.site import Site
+from digsite.errors import count, some
 from digsite.reports import parts
 from digsite.reports.pages.page import Page, to_item
 from digsite.reports.parts import Inline, View
 from digsite.reports.views import backlog as views
 from digsite.sources import urls
 
+_FEW_PINS = 2
+_REGISTRIES = {"npm": "npm", "pypi": "PyPI"}
+
 
 def front(backlog: Backlog) -> Page:
     gate = views.gate(backlog.gate, to_item)
     gate["blocks"].append(parts.note(parts.ref("Findings and documents", "review")))
-    pins = parts.facts(*((name, _pin(pin)) for name, pin in backlog.site.pins.items()))
     outcomes = parts.card("", "Dispositions", views.dispositions(backlog))
+    pins = _pins(backlog.site)
+    under_gate, across = (pins, None) if len(backlog.site.pins) <= _FEW_PINS else (None, pins)
     blocks = [
         parts.paragraph(backlog.overview),
         _doubt(backlog),
-        parts.beside(
-            parts.stack(gate, parts.card("", "Pinned sources", pins) if pins else None),
-            outcomes if backlog.items else None,
-        ),
+        parts.beside(parts.stack(gate, under_gate), outcomes if backlog.items else None),
+        across,
         parts.heading("Backlog"),
         _ledger(backlog),
     ]
@@ -46,17 +49,22 @@ def _doubt(backlog: Backlog) -> View | None:
     )
 
 
-def _pin(pin: Pin) -> Inline:
-    revision = parts.code(short(pin.rev))
+def _pins(site: Site) -> View | None:
+    pins = [(name, pinned(pin, pin.rev)) for name, pin in site.pins.items()]
+    half = max((len(pins) + 1) // 2, _FEW_PINS)
+    columns = parts.beside(parts.facts(*pins[:half]), parts.facts(*pins[half:]))
+    return parts.card("", "Pinned sources", columns) if pins else None
+
+
+def pinned(pin: Pin, rev: str) -> Inline:
+    """A revision of a source, in words that mean something outside the site."""
+    revision = parts.code(short(rev))
     if is_release(pin.source):
         registry, _, packages = pin.source.partition(":")
-        first, *others = packages.split(",")
-        more = f" and {len(others)} more" if others else ""
-        return [revision, parts.styled("soft", f" {first}{more}, released on {registry}")]
+        return [revision, f" of {some(packages.split(','), 1)} ({_REGISTRIES[registry]})"]
     address = urls.web_address(pin.url or pin.source)
     where = address.partition("://")[2] or "a local repository"
-    permalink = urls.permalink(address, pin.rev, "", 0, 0)
-    return [parts.link(revision, permalink), parts.styled("soft", f" {where}")]
+    return [parts.link(revision, urls.permalink(address, rev, "", 0, 0)), f" of {where}"]
 
 
 def _ledger(backlog: Backlog) -> View:

@@ -27,13 +27,13 @@ class Story:
     #: The pages of each notebook's items.
     pages: Mapping[Path, Sequence[str]]
 
-    def page(self, previous: Item | None, following: Item | None, *extras: View | None) -> Page:
+    def page(self, previous: Item | None, following: Item | None, draft: View | None) -> Page:
         item = self.item
-        blocks = [*backlog.warnings(item), self._answer(), *self.essay, *self._unquoted()]
+        blocks = [*backlog.warnings(item), self._answer(draft), *self.essay, *self._unquoted()]
         return Page(
             name_of(item),
             parts.sentence(item.title or item.id),
-            [*filter(None, [*blocks, self._history(), *extras])],
+            [*filter(None, [*blocks, self._history()])],
             self._kicker(),
             _neighbour(previous),
             _neighbour(following),
@@ -69,26 +69,36 @@ class Story:
         if record["kind"] == "conclusion":
             return self._conclusion()
         if view and record in self.item.claims:
-            return view | {"anchor": _anchor(record)}
+            return self._on_record(view, record)
         return view
+
+    def _on_record(self, card: View, claim: Record) -> View:
+        return card | {"anchor": _anchor(claim), "mark": self._verdict(claim)}
+
+    def _verdict(self, claim: Record) -> View:
+        """A link can lead straight to a claim, past the warning at the top of its page."""
+        verdict = claim["verdict"]
+        return (
+            mark("out of date", f"{verdict}, out of date") if self.item.outdated else mark(verdict)
+        )
 
     def _conclusion(self, *blocks: View | None) -> View:
         """From the receipt, since a notebook cannot know that it has been reopened or outdated."""
         return verdicts.concluded(backlog.outcome(self.item, ""), self.item.summary, *blocks)
 
-    def _answer(self) -> View | None:
+    def _answer(self, draft: View | None) -> View | None:
         item = self.item
         if not item.summary and not item.claims:
             return None
         rows = [
             [
-                mark(claim["verdict"]),
+                self._verdict(claim),
                 parts.ref(parts.sentence(claim["text"]), name_of(item), _anchor(claim)),
             ]
             for claim in item.claims
         ]
         claims = parts.table(["Verdict", "Claim"], rows) if rows else None
-        return self._conclusion(claims) | {"anchor": "answer"}
+        return self._conclusion(claims, draft) | {"anchor": "answer"}
 
     def _unquoted(self) -> Iterator[View]:
         """The claims on record that the essay does not show."""
@@ -98,7 +108,7 @@ class Story:
                 "These come from the item's receipt, which cites source but does not quote it. "
                 "The notebook's outputs were not at hand when this page was made."
             )
-            yield from (verdicts.recorded(claim) | {"anchor": _anchor(claim)} for claim in missing)
+            yield from (self._on_record(verdicts.recorded(claim), claim) for claim in missing)
 
     def _history(self) -> View | None:
         lineage = self.item.receipt.lineage if self.item.receipt else []

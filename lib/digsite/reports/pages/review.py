@@ -48,7 +48,10 @@ def boundary(backlog: Backlog, stories: Sequence[Story]) -> Page:
             parts.heading(HEADINGS[kind]),
             parts.printed(listed) if kind == "error" else listed,
         ]
-    if not backlog.unchecked:
+    if backlog.site.documents:
+        audit = parts.ref("The audit", "audit")
+        blocks.append(parts.paragraph([audit, " lists any citation that could not be checked."]))
+    elif not backlog.unchecked:
         blocks.append(parts.paragraph("The receipts show no other gap."))
     caveats = [story for story in stories if story.caveats]
     blocks += [parts.heading("What the notebooks leave out")] * bool(caveats)

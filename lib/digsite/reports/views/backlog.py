@@ -14,7 +14,7 @@ from digsite.reports.parts import Inline, View
 Naming = Callable[[Item], Inline]
 
 _ROWS = 100
-_BLOCKERS = 12
+_BLOCKERS = 60
 
 
 def backlog(backlog: Backlog) -> View:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _EDITED_FILES = 3
 _CHANGES = 100
 _BRIEF = 80
+_ACCOUNT = 180
 
 
 def check(check: "Check") -> View:
@@ -35,15 +36,20 @@ def claim(claim: "Claim") -> View:
     if control:
         tried = {"text": control.text, "verdict": control.verdict, "flipped": control.flipped}
         outcome = [controlled(tried), _instead(control.check)]
+    found = dict(findings(check.reason, check.value, check.expected))
+    # The account of a compound query can be longer than its evidence.
+    lengthy = claim.verdict != "unknown" and len(found.get("Found", "")) > _ACCOUNT
+    account = parts.fold("What was searched", parts.note(found.pop("Found"))) if lengthy else None
     return parts.card(
         mark(claim.verdict),
         parts.sentence(claim.text),
         parts.facts(
             ("Judged at", elsewhere),
-            *findings(check.reason, check.value, check.expected),
+            *found.items(),
             ("Control", outcome),
         ),
         *_grounds(check),
+        account,
         _edit(control) if control else None,
     )
 

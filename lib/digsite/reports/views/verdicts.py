@@ -27,7 +27,9 @@ def values(value: Any, expected: Any) -> list[tuple[str, Inline]]:
 def findings(reason: str, value: Any, expected: Any) -> list[tuple[str, Inline]]:
     """Values that are shown need no sentence to say whether they agree."""
     said = _AGREEMENT.sub("", reason).strip()
-    return [("Found", said), *values(value, expected)] if said else _compared(value, expected)
+    if not said or (said.startswith("The value ") and ". " not in said):
+        return _compared(value, expected)
+    return [("Found", said), *values(value, expected)]
 
 
 def _compared(value: Any, expected: Any) -> list[tuple[str, Inline]]:
