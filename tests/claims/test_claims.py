@@ -180,3 +180,50 @@ def test_a_conclusion_that_cannot_stand_is_refused(dig):
         dig.conclude("confirmd", "So.")
     with pytest.raises(InputError, match="Did you mean never_flushes"):
         dig.conclude("refuted", "So.", refuted=["never_flush"])
+
+
+NAMES = [f"handler_{number}" for number in range(9)]
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (lambda t: equals(["a"], "a"), "The value is ['a'], not 'a'."),
+        (lambda t: equals(NAMES[1:], NAMES[:-1]), "also has 'handler_8', and lacks 'handler_0'."),
+        (lambda t: equals(NAMES[::-1], NAMES), "The value is not as expected."),
+        (lambda t: equals(t.grep("flush")[0].text, ""), "The value is '(text "),
+        (lambda t: ordered(t.grep("function|write"), t.grep("validate")), "Line 3 (/function|"),
+        (lambda t: ordered(t.grep("function|write"), t.grep("validate")), "before line 2 ("),
+        (lambda t: every(t.calls(), t.symbol("save")), "pass spans.within(others)"),
+        (lambda t: present(t.match("if ($A) {\n  flush(x)\n}")), "`if ($A) { flush(x) }`"),
+    ],
+)
+def test_a_refutation_says_what_differs(dig, function, reason):
+    claim = judge(dig, function)
+    assert claim.verdict == "refuted"
+    assert reason in claim.record()["reason"]
+
+
+def test_a_span_inside_one_of_the_others_is_not_among_them(tree_of):
+    calls = tree_of({"a.ts": "await f(g())"}).calls()
+    check = every(calls, calls.awaited())
+    assert [span.name for span in check.evidence] == ["g"]
+    assert "within" not in check.reason
+
+
+def test_a_control_that_flips_nothing_does_not_hide_what_was_found(dig):
+    claim = judge(dig, lambda t: present(t.calls("flush")), control=lambda t: t.without("b.md"))
+    assert claim.verdict == "unknown"
+    assert claim.check.reason.startswith(
+        "No match for calls of flush in the tree. So it is refuted"
+    )
+
+
+def test_a_value_without_evidence_is_told_to_give_some(dig, capsys):
+    judge(dig, lambda t: equals(len(t.calls()), 2))
+    assert "Add evidence= or control=." in capsys.readouterr().out
+
+
+def test_a_claim_can_be_tried_on_another_source(dig, tree_of):
+    other = tree_of({"b.py": "def save(x):\n    flush(x)\n"})
+    assert judge(dig, never_flushes).on(other).verdict == "refuted"

@@ -163,7 +163,15 @@ def test_a_crash_shows_its_output_but_keeps_it_from_the_message(lib, capsys):
     with pytest.raises(CouldNotLook) as raised:
         probe(lib, "raise ValueError('raw words')")
     assert "raw words" not in str(raised.value)
+    assert "after raising ValueError." in str(raised.value)
     assert "ValueError: raw words" in capsys.readouterr().err
+
+
+def test_python_reports_a_set_as_a_list_and_names_what_it_cannot_report(lib, capsys):
+    assert probe(lib, "report(names={'b', 'a'})")["names"] == ["a", "b"]
+    with pytest.raises(CouldNotLook, match="TypeError"):
+        probe(lib, "report(columns={'a': float})")
+    assert "JSON values, and not <class 'float'>" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import digsite
 from digsite import absent, equals, present
 from digsite.errors import CouldNotLook, InputError
+from registries import serving
 from support import DSH_LATER, Upstream, command, notebook
 
 CLAIMS = [
@@ -135,6 +136,17 @@ def test_the_trace_command_needs_no_earlier_run(story, tmp_path):
     assert (done.returncode, told["commits"]) == (0, 6)
     assert not (tmp_path / "site/outputs/receipts").exists()
     assert command("trace", "Q1", "--from", "main", "--to", story[0]).returncode == 2
+
+
+def test_a_claim_about_a_release_is_traced_in_its_repository(story, tmp_path):
+    (tmp_path / "site/backlog.csv").write_text(
+        "id,title,pin,notebook\nQ1,Any?,wheel,notebooks/Q1.ipynb\n"
+    )
+    with serving(tmp_path) as registry:
+        registry.wheel("lib", "1.0", {"a": "hay"})
+        digsite.pin("wheel", "pypi:lib", "1.0")
+        timeline, _ = digsite.trace("Q1", story[0], pin="up")
+    assert [change.commit for change in timeline] == [story[0], story[2], story[4]]
 
 
 def test_the_diff_command_names_the_items_touched(story, upstream):

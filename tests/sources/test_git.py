@@ -121,3 +121,29 @@ def test_the_sites_own_files(site_of):
 )
 def test_permalinks(source, link):
     assert urls.permalink(urls.web_address(source), "c", "a.ts", 1, 2) == link
+
+
+@pytest.mark.parametrize(
+    ("source", "fix"),
+    [
+        ("pip:flask", "Write pypi:flask"),
+        ("PyPI:flask", "Write pypi:flask"),
+        ("crates:serde", "give its repository's URL"),
+        ("https://me:secret@github.com/o/r/tree/v1", "Give https://github.com/o/r,"),
+        (
+            "https://gitlab.example.com/g/o/r/-/blob/main/a",
+            "Give https://gitlab.example.com/g/o/r,",
+        ),
+    ],
+)
+def test_what_only_looks_like_an_address_is_refused(source, fix, monkeypatch):
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    with pytest.raises(InputError, match=fix):
+        digsite.tree(source, "1.0")
+
+
+@pytest.mark.parametrize(
+    "source", ["work:repo", "git@go:o/r", "https://github.com/o/tree/", "https://h.io/a/b/tree/c"]
+)
+def test_an_unusual_address_is_let_through(source):
+    urls.check(source)

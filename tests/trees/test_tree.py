@@ -112,3 +112,31 @@ def test_an_edit_makes_a_new_whole_tree(tree, edit, text):
 def test_an_edited_tree_is_searched_as_edited(tree):
     edited = tree.with_file("new.ts", "three").without("src", "*.md")
     assert edited.grep("three").paths == ["a.ts", "new.ts"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "text"),
+    [
+        (lambda call: call.inserted("b()"), "def f():\n\tb()\n\ta()\n"),
+        (lambda call: call.appended("if x:\n\tb()"), "def f():\n\ta()\n\tif x:\n\t\tb()\n"),
+        (lambda call: call.appended("\tb()"), "def f():\n\ta()\n\tb()\n"),
+    ],
+)
+def test_a_new_line_is_indented_like_its_span(tree_of, edit, text):
+    assert edit(tree_of({"a.py": "def f():\n\ta()\n"}).calls("a")).text("a.py") == text
+
+
+def test_a_terminal_gets_the_whole_context_and_each_line_once(tree_of):
+    tree = tree_of({"a.txt": "".join(f"line {number}\n" for number in range(1, 31))})
+    shown = repr(tree.grep(r"line 1[02]$").context(7)).split("\n")[2:]
+    assert [line.split()[0] for line in shown] == [str(number) for number in range(3, 20)]
+
+
+def test_a_folder_is_compared_with_its_namesake(tree_of):
+    wheel, repository = tree_of({"pkg/a.py": "1"}), tree_of({"pkg/a.py": "1", "setup.py": ""})
+    assert wheel.compare(repository, "pkg").counts == {
+        "equal": 1,
+        "differing": 0,
+        "missing": 0,
+        "extra": 0,
+    }

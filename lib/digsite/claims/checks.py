@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
-from digsite.errors import CouldNotLook, InputError, count
+from digsite.claims.records import unquoted
+from digsite.errors import CouldNotLook, InputError, count, some
 from digsite.trees import Span, Spans, Tree
 from digsite.trees.compare import Comparison
 
 Verdict = Literal["holds", "refuted", "unknown"]
 
+#: The longest value that a reason spells out.
+_SPELLED = 60
+
 
 @dataclass(frozen=True, repr=False)
 class Check:
     verdict: Verdict
-    #: One sentence, which quotes no source. That of `equals` leaves the values to be shown.
+    #: A sentence or two, which quote no source.
     reason: str
     #: What was seen and what was expected, as JSON values.
     value: Any = None
@@ -47,7 +51,8 @@ class Check:
 
     def __repr__(self) -> str:
         lines = [f"{self.verdict}: {self.reason}"]
-        if self.value != self.expected:
+        told = isinstance(self.value, bool) or f" {self.value!r}, " in self.reason
+        if self.value != self.expected and not told:
             lines += [f"  saw       {self.value!r}", f"  expected  {self.expected!r}"]
         lines += repr(Spans(self.evidence)).split("\n")[1:]
         return "\n".join([*lines, *map(repr, self.exhibits)])
@@ -80,7 +85,7 @@ def equals(value: object, expected: object, *, evidence: object = ()) -> Check:
     seen, wanted = plain(value), plain(expected)
     spans, exhibits = _sorted_out(evidence)
     same = seen == wanted
-    reason = "The value is as expected." if same else "The value is not as expected."
+    reason = "The value is as expected." if same else _difference(seen, wanted)
     return Check(_verdict(same), reason, seen, wanted, spans, exhibits, spans)
 
 
@@ -96,21 +101,27 @@ def ordered(*steps: Span | Spans) -> Check:
     if len({span.file for span in spans}) > 1:
         raise CouldNotLook("The spans lie in several files, so they have no order. Narrow them.")
     for first, then in pairwise(groups):
-        if max(span.focus[0] for span in first) >= min(span.focus[0] for span in then):
-            reason = f"{first.question} does not come before {then.question}."
+        late, early = max(first, key=_position), min(then, key=_position)
+        if _position(late) >= _position(early):
+            reason = (
+                f"Line {late.start} ({first.question}) does not come before "
+                f"line {early.start} ({then.question})."
+            )
             return Check("refuted", reason, False, True, (*first, *then))
     return Check("holds", f"All {len(groups)} come in this order.", True, True, spans)
 
 
-def every(spans: Span | Spans, test: Spans | Callable[[Span], object]) -> Check:
+def every(spans: Span | Spans, test: Span | Spans | Callable[[Span], object]) -> Check:
     """Holds if each span is among the others, or passes the test. The rest are counterexamples."""
     spans = _as_spans(spans, "every")
     if not spans:
         raise CouldNotLook(f"There is nothing to say it of: {spans.summary}.")
-    against = tuple(spans - test if isinstance(test, Spans) else spans.where(_fails(test)))
+    against = spans.where(_fails(test)) if callable(test) else spans - test
     if against:
         reason = f"{count(len(against), 'counterexample')} among {spans.summary}."
-        return Check("refuted", reason, False, True, against, found=against)
+        if not callable(test) and not spans & test and not spans.outside(test):
+            reason += " All lie inside the others; to ask that, pass spans.within(others)."
+        return Check("refuted", reason, False, True, tuple(against), found=tuple(against))
     return Check("holds", f"No counterexample among {spans.summary}.", True, True, tuple(spans))
 
 
@@ -142,6 +153,26 @@ def plain(value: object) -> Any:
 
 def _verdict(holds: bool) -> Verdict:
     return "holds" if holds else "refuted"
+
+
+def _position(span: Span) -> int:
+    return span.focus[0]
+
+
+def _difference(seen: Any, wanted: Any) -> str:
+    seen = unquoted(seen, wanted)
+    if max(len(repr(seen)), len(repr(wanted))) <= _SPELLED:
+        return f"The value is {seen!r}, not {wanted!r}."
+    if isinstance(seen, list) and isinstance(wanted, list):
+        ours, theirs = dict.fromkeys(map(repr, seen)), dict.fromkeys(map(repr, wanted))
+        odd = {
+            "also has": [each for each in ours if each not in theirs],
+            "lacks": [each for each in theirs if each not in ours],
+        }
+        parts = [f"{verb} {some(members)}" for verb, members in odd.items() if members]
+        if parts and all(len(each) <= 2 * _SPELLED for part in odd.values() for each in part):
+            return f"The value {', and '.join(parts)}."
+    return "The value is not as expected."
 
 
 def _existence(spans: Spans, expected: bool) -> Check:

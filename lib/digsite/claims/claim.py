@@ -35,7 +35,9 @@ class Claim:
                 "unknown": f"it cannot be judged. {control.check.reason}",
             }[control.verdict]
             state = "holds" if check.verdict == "holds" else "is refuted"
-            reason = f"It {state}, but under its control, {control.text}, {outcome}"
+            reason = (
+                f"{check.reason} So it {state}, but under its control, {control.text}, {outcome}"
+            )
             check = replace(check, verdict="unknown", reason=reason)
         return replace(self, check=check, control=control, at_pin=True)
 
@@ -65,8 +67,11 @@ class Claim:
         return Claim(self.item, self.text, question, question.ask())
 
     def on(self, *trees: Tree) -> "Claim":
-        """The same claim about other trees of its pins, such as edited ones."""
-        question = self.question.about(*trees)
+        """The same claim about other trees of its pins, or about any tree if it takes just one."""
+        if len(trees) == len(self.question.trees) == 1:
+            question = Question(self.question.function, [trees[0].whole])
+        else:
+            question = self.question.about(*trees)
         return Claim(self.item, self.text, question, question.ask())
 
     def trace(self, first: str, last: str | None = None) -> "Timeline":
@@ -106,7 +111,7 @@ class Claim:
         if self.control:
             lines.append(f"Control: {self.control.verdict} {self.control.text}.")
         elif self.uncontrolled:
-            lines.append(
-                "Uncontrolled: nothing shows that it could go the other way. Add control=."
-            )
+            bare = not self.check.evidence and not self.check.exhibits
+            fix = "evidence= or control=" if bare else "control="
+            lines.append(f"Uncontrolled: nothing shows that it could go the other way. Add {fix}.")
         return "\n".join(lines)

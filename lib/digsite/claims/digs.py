@@ -84,10 +84,7 @@ class Dig:
             self.claims[claim.name] = claim
             records.show(claim, claim.record())
             if asked := os.environ.get(TRACE):
-                pin, first, last = json.loads(asked)
-                if any(tree.pin == pin and tree.snapshot.floating for tree in trees):
-                    timeline = claim.trace(f"{pin}@{first}", last)
-                    records.show(timeline, {"kind": "timeline", **timeline.as_json()})
+                self._trace(claim, *json.loads(asked))
             return claim
 
         return define
@@ -129,5 +126,19 @@ class Dig:
     def __repr__(self) -> str:
         return f"{self.item} on {self.tree}: {count(len(self.claims), 'claim')}"
 
+    def _trace(self, claim: Claim, pin: str, first: str, last: str) -> None:
+        """A release has no commits, so a claim about the item's can be traced in a repository."""
+        trees = claim.question.trees
+        if len(trees) == 1 and trees[0] is self.tree and _kind(self.tree) == "release":
+            other = self._open(pin)
+            claim = claim if _kind(other) == "release" else claim.on(other)
+        if any(tree.pin == pin and tree.snapshot.floating for tree in claim.question.trees):
+            timeline = claim.trace(f"{pin}@{first}", last)
+            records.show(timeline, {"kind": "timeline", **timeline.as_json()})
+
     def _open(self, pin: str | Tree) -> Tree:
         return pin if isinstance(pin, Tree) else open_tree(pin, site=self._site)
+
+
+def _kind(tree: Tree) -> str:
+    return tree.snapshot.revision.source.kind

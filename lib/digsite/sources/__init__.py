@@ -14,6 +14,8 @@ def open_source(pin: Pin, root: Path) -> Source:
         from digsite.sources.releases import Releases
 
         return Releases(pin)
+    from digsite.sources import urls
     from digsite.sources.repository import Repository
 
+    urls.check(pin.source)
     return Repository(pin, root)

@@ -3,12 +3,31 @@
 import re
 from urllib.parse import quote
 
+from digsite.errors import InputError
 from digsite.sources.base import lines_fragment
 
 _URL = re.compile(
     r"(?P<scheme>[a-zA-Z][\w+.-]*)://(?:(?P<user>[^/]*)@)?(?P<host>[^/]*)(?P<path>.*)"
 )
 _SCP = re.compile(r"(?:[\w.-]+@)?(?P<host>\w[\w.-]+):(?P<path>[^:].*)")
+# Git would read these as `HOST:PATH`, and try to log in there.
+_REGISTRY = re.compile(r"(?i)(pip|pypi|npm|cargo|crates?|go|gem|maven|nuget):(?!//)(.+)")
+_PAGE = re.compile(r"(https?://github\.com/[^/]+/[^/]+)/.+|(https?://.+?)/-/.+")
+
+
+def check(source: str) -> None:
+    """Refuse what only looks like a repository's address."""
+    if named := _REGISTRY.fullmatch(source):
+        scheme = named[1].lower().replace("pip", "pypi")
+        fix = "Releases come from npm: and pypi: only, so give its repository's URL."
+        if scheme in ("npm", "pypi"):
+            fix = f"Write {scheme}:{named[2]}."
+        raise InputError(f"{source!r} is not a source. {fix}")
+    if page := _PAGE.fullmatch(without_credentials(source)):
+        raise InputError(
+            f"That address is a page within a repository. Give {page[1] or page[2]}, "
+            "and the revision on its own."
+        )
 
 
 def is_url(source: str) -> bool:

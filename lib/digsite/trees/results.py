@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     import pandas
 
 _SHOWN = 30
+#: Of each span, the lines that a terminal gets: of code that was found, and of one with context.
+_LINES, _LINES_ROUND_A_MATCH = 6, 41
 
 
 class NoSuchSpan(CouldNotLook, IndexError):
@@ -33,7 +35,7 @@ class Spans(Stretches):
     ) -> None:
         self._list = list(spans)
         #: What was asked, in words that quote no source.
-        self.question = question
+        self.question = re.sub(r"\s*\n\s*", " ", question) if "\n" in question else question
         #: The paths that were not searched, each with the reason.
         self.skipped = skipped or {}
         #: Gives the places that were looked in, where they are few enough to be evidence.
@@ -158,7 +160,7 @@ class Spans(Stretches):
     def __repr__(self) -> str:
         lines = [self.summary]
         for path, spans in groupby(self._list[:_SHOWN], lambda span: span.path):
-            lines += [path, *(line for span in spans for line in span.numbered(6))]
+            lines += [path, *_listing(spans)]
         if len(self) > _SHOWN:
             lines.append(f"… {len(self) - _SHOWN:,} more; .frame() has them all")
         return "\n".join(lines)
@@ -183,6 +185,16 @@ class Spans(Stretches):
 
     def _spans(self) -> list[Span]:
         return self._list
+
+
+def _listing(spans: Iterable[Span]) -> Iterator[str]:
+    """The lines of one file's spans, each line once."""
+    shown: dict[File, set[int]] = {}
+    for span in spans:
+        most = _LINES_ROUND_A_MATCH if span.marks else _LINES
+        numbers = shown.setdefault(span.file, set())
+        yield from span.numbered(most, numbers)
+        numbers.update(range(span.start, span.start + min(most, span.line_count)))
 
 
 def _by_file(

@@ -1,6 +1,6 @@
 """A stretch of one file."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import TYPE_CHECKING
 
 from digsite.trees import patterns
@@ -155,12 +155,13 @@ class Span(Stretches):
 
         return blame(self)
 
-    def numbered(self, most: int = _SHOWN_LINES) -> list[str]:
-        """Its first lines, for a terminal."""
+    def numbered(self, most: int = _SHOWN_LINES, omit: Container[int] = ()) -> list[str]:
+        """Its first lines, for a terminal, without those whose numbers are in `omit`."""
         lines = self.lines.split("\n", most)
         shown = [
             f"{number:>6}  {line.rstrip()[:_SHOWN_WIDTH]}"
             for number, line in enumerate(lines[:most], self.start)
+            if number not in omit
         ]
         return shown + [f"{'…':>6}  {self.line_count - most:,} more lines"] * (len(lines) > most)
 

@@ -1,5 +1,7 @@
 """What a span and a set of spans share: being searched, and being edited for a control."""
 
+import re
+import textwrap
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -36,11 +38,15 @@ class Stretches(Scope):
 
     def inserted(self, text: str) -> "Tree":
         """The tree with a new line before each span's first."""
-        return self.rewritten(lambda span: [(at := span.line_offsets[0], at, f"{text}\n")])
+        return self.rewritten(
+            lambda span: [(at := span.line_offsets[0], at, f"{_indented(text, span)}\n")]
+        )
 
     def appended(self, text: str) -> "Tree":
         """The tree with a new line after each span's last."""
-        return self.rewritten(lambda span: [(at := span.line_offsets[1], at, f"\n{text}")])
+        return self.rewritten(
+            lambda span: [(at := span.line_offsets[1], at, f"\n{_indented(text, span)}")]
+        )
 
     def rewritten(self, edits_of: "Callable[[Span], list[Edit]]") -> "Tree":
         """The tree with each span's edits made. One inside an earlier edit is dropped."""
@@ -96,3 +102,9 @@ class Stretches(Scope):
         from digsite.trees.results import Spans
 
         return Spans(spans, f"{question} in {self.label}", skipped, searched=self._spans)
+
+
+def _indented(text: str, span: "Span") -> str:
+    """Text with no margin of its own takes the span's, without which Python would not parse."""
+    margin = re.split(r"[^ \t]", span.lines, maxsplit=1)[0]
+    return text if text.startswith((" ", "\t")) else textwrap.indent(text, margin)

@@ -165,11 +165,11 @@ class Tree(Scope):
         old, new = self.revision, other.revision
         return _renames(old.repo, old.commit, new.commit) if old.repo == new.repo else {}
 
-    def compare(self, other: "Tree", here: str = "", there: str = "") -> "Comparison":
-        """Which files under the folder `here` are byte-equal to the other's under `there`."""
+    def compare(self, other: "Tree", here: str = "", there: str | None = None) -> "Comparison":
+        """Which files under `here` are byte-equal to the other's, in that folder or in `there`."""
         from digsite.trees.compare import compare
 
-        return compare(self, other, here, there)
+        return compare(self, other, here, here if there is None else there)
 
     def __str__(self) -> str:
         return f"{self.snapshot} {self.selection}".rstrip()

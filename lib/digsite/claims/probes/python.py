@@ -16,9 +16,13 @@ _PRELUDE = """\
 import json as _json, os as _os
 options = _json.loads({options!r})
 def report(seen=(), /, **more):
+    def plain(value):
+        if isinstance(value, (set, frozenset)):
+            return sorted(value, key=repr)
+        raise TypeError(f"report() takes JSON values, and not {{value!r}}. Give its str().")
     path = _os.environ.get("DIGSITE_REPORT")
     with open(path or 1, "a", closefd=bool(path)) as file:
-        print(_json.dumps(dict(seen, **more), allow_nan=False), file=file)
+        print(_json.dumps(dict(seen, **more), allow_nan=False, default=plain), file=file)
 
 """
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from digsite.errors import CouldNotLook, Unavailable
 _KEEPER = Path(__file__).with_name("keeper.py")
 _SETTINGS = {"LANG": "C.UTF-8", "TZ": "UTC", "NO_COLOR": "1"}
 _INHERITED = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT")
+_RAISED = re.compile(r"^(?:\w+\.)*(\w*(?:Error|Exception))(?:$|:| \[)", re.MULTILINE)
 SHOWN_CHARACTERS = 4000
 
 
@@ -52,6 +54,8 @@ def run(
         )
     if status := outcome["status"]:
         ending = f"exit status {status}" if status > 0 else f"signal {-status}"
+        if raised := _RAISED.findall(output):
+            ending += f", after raising {raised[-1]}"
         fail(f"crashed with {ending}", "Run the notebook to see its output.")
     try:
         result = {k: v for line in outcome["report"].split("\n")[:-1] for k, v in _pairs(line)}
