@@ -10,6 +10,7 @@ from digsite.citations.mentions import Mention
 # How far from a citation its clues may be, in characters.
 _NEAR = 240
 _CODE = r"`([^`\n]{1,160})`"
+_SPAN = re.compile(_CODE)
 _CODES = r"((?:`[^`\n]{1,160}`\**\s?(?:[/、,，+&→]|->|and|or|和|与|及|或)?\s?\**){1,6})"
 _SAID = r"[\"“「]([^\"“”「」\n]{12,200})[\"”」]"
 _SEE = r"(?:see|in|at|见|見|参见|位于|定义于|定义在|源码[:：]?)"
@@ -71,22 +72,22 @@ class Clues:
         if mention.block.kind == "code":
             commented = _COMMENTED.fullmatch(before)
             return _Beside([commented[1]] if commented else [], [], "")
-        if mention.label and not mention.labels and (label := re.fullmatch(_CODE, mention.label)):
-            return _Beside([label[1]], [], "")
+        if mention.label and not mention.labels and (label := _SPAN.fullmatch(mention.label)):
+            return _Beside([label[1]] if _NAME.fullmatch(label[1]) else [], [], "")
         spans: list[str] = []
         said: list[str] = []
         tail = before[-4:].rstrip()
         if tail and tail[-1] in "(（ent见見于在码:：—–@" and (found := _BEFORE.search(before)):
-            spans, said = re.findall(_CODE, found[1] or ""), [found[2]] if found[2] else []
+            spans, said = _SPAN.findall(found[1] or ""), [found[2]] if found[2] else []
             before = before[: found.start()]
         elif tail.endswith(("`,", "`，")) and (found := _WITHIN.search(before)):
-            spans, before = re.findall(_CODE, found[1]), before[: found.start()]
+            spans, before = _SPAN.findall(found[1]), before[: found.start()]
         elif tail.endswith("|") and len(mention.block.mentions) == 1 and (found := self._row()):
             return _Beside(
-                re.findall(_CODE, found[1]), [], before[before.find("|", 1) :].replace(found[1], "")
+                _SPAN.findall(found[1]), [], before[before.find("|", 1) :].replace(found[1], "")
             )
         if found := _AFTER.match(after):
-            spans += re.findall(_CODE, found[1] or found[2])
+            spans += _SPAN.findall(found[1] or found[2])
         if found := _SAYS.match(after):
             said.append(found[1])
         return _Beside(spans, said, _SENTENCE_END.split(before)[-1])
@@ -124,7 +125,7 @@ class Clues:
     @property
     def earlier(self) -> list[str]:
         """The names that come before those symbols in their sentence."""
-        spans = " ".join(re.findall(_CODE, self._beside.lead))
+        spans = " ".join(_SPAN.findall(self._beside.lead))
         return [word for word in words(spans) if len(word) > 3] + _identifiers(self._beside.lead)
 
     @cached_property

@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
-from posixpath import dirname
 from typing import NamedTuple
 
 from digsite.citations import verdicts
@@ -32,6 +31,7 @@ _REMEMBERED = 60
 MOST_READ = 400
 # In characters, how soon after its file a bare number is surely a line of it.
 _CLOSE = 120
+_INNER = ("/", *(f"/{name}/" for name in UNDERSTOOD))
 _PORT = re.compile(r":(?:30\d\d|80\d\d|5173|8443|9229)")
 
 
@@ -144,20 +144,24 @@ def _nearness(block: Block, other: Block) -> float:
 
 
 def _within(folder: str, written: str, among: set[str]) -> str | None:
-    paths = (f"{folder}/{inner}{written}" for inner in ("", *(f"{name}/" for name in UNDERSTOOD)))
-    return next((path for path in paths if path in among), None)
+    for inner in _INNER:
+        if (path := folder + inner + written) in among:
+            return path
+    return None
 
 
 def _seen_from(spoken: str, written: str, layout: Layout, among: set[str]) -> str | None:
     """The candidate that a short path means to someone who has just read of `spoken`."""
     if spoken in among:
         return spoken
-    folder = spoken if spoken in layout.folders else dirname(spoken)
+    folder = spoken if spoken in layout.folders else spoken.rpartition("/")[0]
     for _ in range(3):
         if meant := _within(folder, written, among):
             return meant
-        folder = dirname(folder)
-    inside = among.intersection(layout.under(spoken)[:MOST_READ])
+        folder = folder.rpartition("/")[0]
+    inside = among.intersection(
+        layout.under(spoken)[:MOST_READ] if spoken in layout.folders else ()
+    )
     return inside.pop() if len(inside) == 1 else None
 
 

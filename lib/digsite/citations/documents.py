@@ -19,7 +19,9 @@ _COMMENT = re.compile(r"(?:^|\s)(?://+|#|/\*+|--|<!--|←)|^\s*\*")
 _CAPTION = re.compile(
     r"\s*+(?://+|#|/\*+|--|<!--|;|\*)[\s─=-]*+(?:[^\s:：]{1,10}[:：]|[Ff]rom)?\s*+"
 )
-_TRACE = re.compile(r"[ \t>]*+at \S.*:\d+:\d+\)?\s*+$")
+_TRACE = re.compile(
+    r"[ \t>]*+(?:at (?=\S)(?:\S++ ){0,4}\S*:\d++\)?\s*+$|File \"[^\"]*+\", line \d)"
+)
 _OUTPUT = {"console", "log", "output", "shell-session", "diff"}
 # What is left of a caption once its citation is taken out.
 _BARE = re.compile(
@@ -96,7 +98,7 @@ class _Reader:
         first = len(self._blocks)
         passage = self._blocks[-1].passage if self._blocks else next(self._passages)
         for line in (fence.info, *fence.body):
-            self._add("code", line, passage)
+            self._add("code", line._replace(text="") if _TRACE.match(line.text) else line, passage)
         self._fences.append((fence, first, len(self._blocks)))
 
     def _add(

@@ -5,7 +5,8 @@ import re
 import tomllib
 from collections import Counter, defaultdict
 from contextlib import suppress
-from posixpath import basename, dirname, splitext
+from functools import lru_cache
+from posixpath import basename, splitext
 from typing import Any, NamedTuple
 
 from digsite.citations.layout import UNDERSTOOD, Layout
@@ -101,16 +102,22 @@ def _totals(fact: Fact, layout: Layout, paths: list[str], folder: str) -> dict[s
     if fact.kind == "lines":
         layout.tree.load(paths)
         sizes = {path: layout.tree.file(path).line_count for path in paths}
-    totals = Counter({"tests": 0, "tests code": 0})
+    totals = {"": 0, "tests": 0, "tests code": 0}
     for path, size in sizes.items():
-        inner, suffix = path[len(folder) :], splitext(path)[1]
-        places = ["", "tests" if _TEST.search(inner) else "not tests"]
-        places += ["src"] * any(f"/{name}/" in inner for name in UNDERSTOOD)
-        places += ["top"] * (dirname(path) == folder)
-        kinds = ["", *(["code", suffix, suffix[:3]] if suffix not in _NOT_CODE else [])]
-        for reading in {f"{place} {kind}".strip() for place in places for kind in kinds}:
-            totals[reading] += size
-    return dict(totals)
+        for reading in _counted_in(path[len(folder) :]):
+            totals[reading] = totals.get(reading, 0) + size
+    return totals
+
+
+@lru_cache(4096)
+def _counted_in(inner: str) -> set[str]:
+    """The readings under which a file counts, given its path within the folder."""
+    suffix = splitext(inner)[1]
+    places = ["", "tests" if _TEST.search(inner) else "not tests"]
+    places += ["src"] * any(f"/{name}/" in inner for name in UNDERSTOOD)
+    places += ["top"] * (inner.count("/") == 1)
+    kinds = ["", *(["code", suffix, suffix[:3]] if suffix not in _NOT_CODE else [])]
+    return {f"{place} {kind}".strip() for place in places for kind in kinds}
 
 
 def _manifest(layout: Layout, path: str) -> dict[str, Any]:

@@ -113,7 +113,9 @@ class Fix:
             ledger.key_of(move.unit), tree.revision.name, "" if unknown else target.path or ""
         )
         if move.unit in self.carried and move.to:
-            now = State(ledger.key(self.carried[move.unit], *move.to[1:]), to, move.to.path)
+            now = State(
+                ledger.key(mention, self.carried[move.unit], *move.to[1:]), to, move.to.path
+            )
         # A fault is mended from what the audit says, and a change from what the drift says.
         mended = to if finding.verdict == "ok" else was.revision
         near = ledger.near(self.saved.document, mention)

@@ -56,13 +56,14 @@ class Recalled(NamedTuple):
     path: str | None
 
 
-def key(path: str, start: int | None = None, end: int | None = None) -> str:
-    return path if start is None else f"{path}:{start}-{end}"
+def key(mention: Mention, path: str, start: int | None = None, end: int | None = None) -> str:
+    cited = path if start is None else f"{path}:{start}-{end}"
+    return f"{mention.link.ref}/{cited}" if mention.link else cited
 
 
 def key_of(unit: Unit) -> str:
     mention, cited = unit
-    return key(mention.path, cited.start, cited.end) if cited else mention.path
+    return key(mention, mention.path, *(cited[:2] if cited else ()))
 
 
 def near(document: Document, mention: Mention) -> str:
@@ -103,7 +104,7 @@ class Ledger:
             named = by_name.get(_name(key_of(unit))) if unit[1] else None
             if unit not in found and (heir := by_place.get(marks[unit[0]]) or named):
                 row, state = heir
-                if pairing is undone or (unit[1] and state.cited.endswith(key("", *unit[1][:2]))):
+                if pairing is undone or (unit[1] and _lines(state.cited) == _lines(key_of(unit))):
                     found[unit] = Recalled(row.pin, state.revision, None)
                 elif pinned(row.pin) == row.pinned:
                     found[unit] = Recalled(row.pin, row.mended, None)
@@ -129,6 +130,10 @@ class Ledger:
 
 def _name(cited: str) -> str:
     return basename(cited.rpartition(":")[0])
+
+
+def _lines(cited: str) -> str:
+    return cited.rpartition(":")[2]
 
 
 class _Pairing(NamedTuple):

@@ -5,6 +5,7 @@ of characters be tried from its start only.
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -55,13 +56,26 @@ _TOKENS = {
     ),
     "colon": rf"(?<![^\s(（,，、;；/`]):{LINES}",
 }
+# Most of a document can start no token. Passing over it in the pattern is three times as quick.
+_PASSED = (
+    rf"[^{_LETTER}/\\{{`\[<:第]++",
+    r"(?![Ll]ines?[ \n])[\w-]++(?![.!:]\S|[/\\{…@*])",
+    r"\.(?![\w./*])|:(?![L\d])|\*++(?![\w./])|<(?!a\s)/?[a-z]*+(?=[ >])",
+    r"`(?![L\d])[^`/.:\\]++(?<!file)`",
+    r"\[[^\[\]/.:]*+\]\(#[^()\s]*+\)",
+)
+#: The last group that a match has is its kind. One with no group is of no interest.
 TOKEN = re.compile(
-    "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _TOKENS.items()), re.ASCII | re.MULTILINE
+    f"(?:{'|'.join(_PASSED)})*+(?:"
+    + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _TOKENS.items())
+    + r"|[\w-]++|\*++|(?s:.)|\Z)",
+    re.ASCII | re.MULTILINE,
 )
 #: A code span that is one path. Nothing else is in it, so any letter may be part of the name.
 SPAN = re.compile(
-    rf"{_REPOSITORY}(?P<path>(?:[\w.@+$*…/\\-]++|\{{[\w.*/,-]++\}}|(?<=/)[\[(]++[\w.-]++[\])]++)++)"
-    rf"{_AT}"
+    rf"(?P<plain>{_REPOSITORY}"
+    rf"(?P<path>(?:[\w.@+$*…/\\-]++|\{{[\w.*/,-]++\}}|(?<=/)[\[(]++[\w.-]++[\])]++)++)"
+    rf"{_AT})"
 )
 #: A name that is a file's even with no folder before it and no lines after it.
 FILE_NAME = re.compile(
@@ -78,12 +92,13 @@ _ONE_RANGE = re.compile(
 
 def ranges(text: str, lo: int, hi: int) -> tuple[Range, ...]:
     """The ranges in a stretch that one of the patterns above has matched."""
-    return tuple(
+    found = [
         Range(int(each[1]), int(each[2]), (each.span(1), each.span(2)))
         if each[2]
         else Range(int(each[1]), int(each[1]), (each.span(1),))
         for each in _ONE_RANGE.finditer(text, lo, hi)
-    )
+    ]
+    return tuple(found)
 
 
 _REF = r"(?:refs/(?:heads|tags)/)?(?P<ref>[^/#?]++)"
@@ -104,6 +119,9 @@ _PLACEHOLDER = re.compile(
 )
 
 
+_is_placeholder = lru_cache(256)(_PLACEHOLDER.search)
+
+
 class Address(NamedTuple):
     link: Link
     path: str
@@ -119,7 +137,7 @@ def address(text: str, lo: int, hi: int) -> Address | None:
         host = url["host"]
         if url["src"] and host != "bitbucket.org" and url.end("src") + 1 == url.start("ref"):
             return None
-    if not url or _PLACEHOLDER.search(url["ref"]):
+    if not url or _is_placeholder(url["ref"]):
         return None
     lines = ranges(text, *url.span("lines")) if url["lines"] else ()
     if url["bitbucket"]:

@@ -49,7 +49,9 @@ class Repositories:
         """The pin that a document's plain citations are about: the one with most of its paths."""
         if self.chosen:
             return self.chosen
-        paths = {each.path for each in document.mentions if each.path}
+        # Links have a say only where there is nothing else to go by.
+        paths = {each.path for each in document.mentions if "/" in each.path and not each.link}
+        paths = paths or {each.path for each in document.mentions if each.path}
         votes: Counter[Layout] = Counter()
         for name in self._choices if paths else []:
             if isinstance(layout := self.at(name), str):

@@ -94,8 +94,10 @@ class Scanner:
     def _mentions(self, block: Block, lo: int, hi: int) -> Iterator[Mention]:
         text = self._text
         for token in notation.TOKEN.finditer(text, lo, hi):
-            start, end = token.span()
-            match token.lastgroup:
+            if not (kind := token.lastgroup):
+                continue
+            start, end = token.span(kind)
+            match kind:
                 case "code":
                     yield from self._code(block, start, end)
                 case "link" if token["target"] is None:
@@ -105,17 +107,17 @@ class Scanner:
                 case "anchor":
                     yield from self._link(block, token, "href", "inner")
                 case "url":
-                    end = start + len(token[0].rstrip(".,;:!?*_"))
+                    end = start + len(token[kind].rstrip(".,;:!?*_"))
                     if mention := self._address(block, start, end):
                         yield mention
                 case "plain":
                     yield from self._plain(block, token)
-                case "prose" if block.kind != "code" or token[0][0] == "第":
+                case "prose" if block.kind != "code" or text[start] == "第":
                     lines = notation.ranges(text, start, end)
-                    yield Mention("prose", block, start, end, token[0], start, ranges=lines)
+                    yield Mention("prose", block, start, end, token[kind], start, ranges=lines)
                 case "colon" if not _PORT.search(text, max(block.lo, start - 16), start):
                     lines = notation.ranges(text, start, end)
-                    yield Mention("colon", block, start, end, token[0], start, ranges=lines)
+                    yield Mention("colon", block, start, end, token[kind], start, ranges=lines)
 
     def _code(self, block: Block, start: int, end: int) -> list[Mention]:
         text = self._text
@@ -141,7 +143,7 @@ class Scanner:
         ]
 
     def _plain(self, block: Block, token: re.Match[str]) -> Iterator[Mention]:
-        written, (lo, hi) = token["path"], token.span()
+        written, (lo, hi) = token["path"], token.span("plain")
         if not token["lines"]:
             written = written.rstrip(".") if not written.endswith("...") else written
         start = token.start("path")
@@ -165,7 +167,7 @@ class Scanner:
         return Mention("link", block, lo, hi, self._text[lo:hi], lo, path, place, lines, link)
 
     def _link(self, block: Block, token: re.Match[str], target: str, label: str) -> list[Mention]:
-        lo, hi = token.span(target)
+        (lo, hi), whole = token.span(target), token.span(token.lastgroup or 0)
         labels = list(self._mentions(block, *token.span(label)))
         mention = self._address(block, lo, hi)
         if not mention and (local := _LOCAL_TARGET.fullmatch(self._text, lo, hi)):
@@ -176,9 +178,9 @@ class Scanner:
             # It leads to a page of the author's, or of the web. Its label may still cite lines.
             labels = [each for each in labels if each.ranges or each.link]
             if len(labels) == 1:
-                labels[0].lo, labels[0].hi = token.span()
+                labels[0].lo, labels[0].hi = whole
             return labels
-        mention.lo, mention.hi = token.span()
+        mention.lo, mention.hi = whole
         mention.label = token[label]
         if mention.ranges and (bare := _BARE_LABEL.fullmatch(self._text, *token.span(label))):
             lines = notation.ranges(self._text, *bare.span(1))

@@ -62,7 +62,7 @@ class Spelling:
         linked = self._repositories.linked(link)
         if isinstance(linked, str):
             return unchecked(linked)
-        layout, path = recorded or linked.layout, mention.path
+        layout, path = (linked.branch and recorded) or linked.layout, mention.path
         if path not in layout and linked.branch:
             # A branch moves on, and it may be one whose name holds a slash.
             head = self._repositories.at(layout.tree.pin, link.ref)

@@ -156,7 +156,7 @@ def _any_code(code: Code, numbers: list[int]) -> bool:
 
 
 def support(mention: Mention, clues: Clues, code: Code) -> float:
-    """How strongly the words round a citation point to these lines of this file, from 0."""
+    """How strongly the words round a citation point to these lines of this file."""
     cited = [(each.start, min(each.end, code.count)) for each in mention.ranges[:5]]
     score = 0.0
     for quote in mention.quotes:
@@ -172,6 +172,8 @@ def support(mention: Mention, clues: Clues, code: Code) -> float:
             score += worth
         elif any(code.is_at(name, *lines) for lines in cited) or code.declarations(name):
             score += worth / 2
+    if clues.leads and clues.names and not any(map(code.names, clues.names)):
+        score -= 1.5 * is_coined(clues.names[0])
     hints = [hint for hint in clues.hints if hint not in clues.names and code.names(hint)]
     close = [
         hint for hint in hints if any(code.names(hint, start - 3, end + 8) for start, end in shown)
