@@ -15,6 +15,8 @@ from digsite.citations.drifting import drift
 from digsite.citations.following import Follower, Place
 from digsite.citations.layout import Layout
 from digsite.errors import Unavailable
+from digsite.trees import open_tree
+from registries import serving
 from support import DSH_LATER, command, write
 
 PATH = "packages/fire/src/oven.ts"
@@ -175,7 +177,8 @@ REWRITES = [
     (f"[x](WEB/OLD/{PATH}) (line 8)", f"[x](WEB/NEW/{PATH}) (line 10)"),
     (
         f"[oven.ts:8] [`oven.ts:8`][k]\n\n[oven.ts:8]: WEB/OLD/{PATH}#L8\n[k]: WEB/OLD/{PATH}#L8",
-        f"[oven.ts:10] [`oven.ts:10`][k]\n\n[oven.ts:10]: WEB/NEW/{PATH}#L10\n[k]: WEB/NEW/{PATH}#L10",
+        "[oven.ts:10] [`oven.ts:10`][k]\n\n"
+        f"[oven.ts:10]: WEB/NEW/{PATH}#L10\n[k]: WEB/NEW/{PATH}#L10",
     ),
     *(
         (text, text)
@@ -314,3 +317,23 @@ def test_the_command_lists_what_is_left_with_its_diff(moving, later):
     ]
     assert drift("notes.md", to="v2").frame()["fate"].tolist() == ["same", "changed"]
     assert command("drift", "notes.md", "--to", "v3").returncode == 2
+
+
+def test_the_diff_of_a_long_line_shows_where_it_differs(moving):
+    words = "clay " * 80
+    moving.pin(moving.upstream.commit({"docs/long.md": f"{words}wet {words}\n"}))
+    moving.write("`docs/long.md:1`")
+    later = moving.upstream.commit({"docs/long.md": f"{words}dry {words}\n"})
+    removed, added = drift("notes.md", to=later).citations[0].diff.splitlines()
+    assert " wet " in removed
+    assert " dry " in added
+
+
+def test_a_permalink_to_a_release_is_checked_and_moved(tmp_path, cache):
+    with serving(tmp_path) as registry:
+        registry.wheel("clay", "1.0", {"clay.py": "REST = 5\n"})
+        registry.wheel("clay", "1.1", {"clay.py": "import os\nREST = 5\n"})
+        tree, notes = open_tree("pypi:clay", "1.0"), tmp_path / "notes.md"
+        notes.write_text(f"[`REST`]({tree.read('clay.py', 1).permalink})")
+        assert drift(notes, pin=tree, to="1.1", fix=True).counts["moved"] == 1
+    assert notes.read_text() == "[`REST`](pkg:pypi/clay@1.1#clay.py:2)"

@@ -74,6 +74,7 @@ def test_a_form_is_found(course, text, ranges):
         "https://github.com/someone/fork-of-kiln/blob/COMMIT/PATH#L8",
         "https://gitlab.com/acme/group/kiln/-/blob/COMMIT/PATH#L8",
         "https://bitbucket.org/acme/kiln/src/COMMIT/PATH#lines-8",
+        "COMMIT:PATH#L8",
         "https://codeberg.org/acme/kiln/src/commit/COMMIT/PATH#L8",
     ],
 )

@@ -66,7 +66,7 @@ class _Checker:
         if target.failure:
             return self._excuse(mention, target) or target.failure
         assert target.layout and target.path is not None
-        code = target.layout.readable(target.path) if mention.quotes else None
+        code = target.layout.readable(target.path) if mention.quotes or mention.symbol else None
         return (code and verdicts.shown(mention, target.path, code)) or _EXISTS
 
     def _excuse(self, mention: Mention, target: Target) -> Finding | None:

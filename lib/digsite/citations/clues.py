@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from digsite.citations.code import words
 from digsite.citations.mentions import Mention
+from digsite.citations.notation import FILE_NAME
 
 # How far from a citation its clues may be, in characters.
 _NEAR = 240
@@ -14,7 +15,7 @@ _SPAN = re.compile(_CODE)
 _CODES = r"((?:`[^`\n]{1,160}`\**\s?(?:[/、,，+&→]|->|and|or|和|与|及|或)?\s?\**){1,6})"
 _SAID = r"[\"“「]([^\"“”「」\n]{12,200})[\"”」]"
 _SEE = r"(?:see|in|at|见|見|参见|位于|定义于|定义在|源码[:：]?)"
-_IS_AT = rf"[（(]\s?{_SEE}?|(?:is )?(?:defined |declared )?{_SEE}|[:：—–@]"
+_IS_AT = rf"[（(]\s?{_SEE}?|(?:is |are )?(?:[a-z]+ed |thrown |set |lives )?{_SEE}|[:：—–@]"
 _BEFORE = re.compile(rf"(?:{_CODES}|{_SAID}\**\s?)(?:{_IS_AT})\s?$")
 _WITHIN = re.compile(rf"[（(]{_CODES}(?<=[,，\s])$")
 _AFTER = re.compile(rf"\**\s?(?:(?:的|defines|declares|定义了?)\s?{_CODES}|[（(]{_CODES}[)）])")
@@ -28,22 +29,22 @@ _NAME = re.compile(
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*+(?:[/-][a-z][\w$]*+)*+", re.ASCII)
 _COINED = re.compile(r"[a-z0-9][A-Z]|[A-Za-z]_[A-Za-z]|^_[a-z]|[a-z]/[a-z]")
 _LEADING = re.compile(
-    r"[\s│├└─|→>*-]*+(?:(?:export|abstract|private|public|protected|static|readonly|async|get|const"
-    r"|class|interface|type|function\*?|def|fn|enum)\s++)*+(?P<name>[A-Za-z_$][\w$]*+)(?=[?<(: ]|$)",
+    r"[\s│├└─|→>*-]*+(?:(?:export|abstract|private|public|protected|static|readonly|async|get"
+    r"|const|class|interface|type|function\*?|def|fn|enum)\s++)*+"
+    r"(?P<name>[A-Za-z_$][\w$]*+)(?=[?<(: ]|$)",
     re.ASCII,
 )
 _COMMENTED = re.compile(r"(.*?\S)\s++(?://|#|←)\s*+")
 _SENTENCE_END = re.compile(r"[。；|]|[.;]\s")
 _OPENING = re.compile(
-    r"(?i)[\s>#*+\d.)-]*+(?:(?:the|see|in|function|method|class|type|interface|constant)\s++"
-    r"|[见在]\s*+|(?:函数|方法|类型?|接口|常量)\s*+){0,3}\**"
+    r"(?i)[\s>#*+\d.)-]*+(?:(?:the|see|in|but|and|then|here|function|method|class|type|interface"
+    r"|constant)\s++|[见在]\s*+|(?:函数|方法|类型?|接口|常量)\s*+){0,3}\**"
 )
 _UNREAL = re.compile(
     r"(?i)\b(?:creat|add(?:s|ed)?\b|new\b|sav(?:e|ing)|generat|remov|delet|renam|former|no longer"
     r"|does not exist|doesn't exist|is no\b|would|e\.g|such as|for example)"
     r"|新建|新增|创建|建立|添加|保存|生成|删除|移除|不存在|没有|改名|原先|曾经|例如|比如|假设"
 )
-_FILE = re.compile(r"\.(?:[cm]?[jt]sx?|py|rs|go|json|ya?ml|toml|md|c|h|sh)$")
 
 
 def is_coined(word: str) -> bool:
@@ -110,7 +111,7 @@ class Clues:
             alone = sum(bool(each.ranges) for each in self._mention.block.mentions[:9]) == 1
             leading = _LEADING.match(spans[0]) if spans and alone else None
             return [leading["name"]] if leading else []
-        named = [_NAME.fullmatch(span) for span in spans if not _FILE.search(span)]
+        named = [_NAME.fullmatch(span) for span in spans if not FILE_NAME.search(span)]
         return [re.split(r"[.:#]", each["name"])[-1] for each in named if each and all(named)]
 
     @property

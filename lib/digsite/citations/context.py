@@ -78,7 +78,8 @@ class Context:
         priors = self._priors(mention, clues, layout, set(candidates), later)
         options = [_weigh(mention, clues, Target(layout, p), prior) for p, prior in priors.items()]
         winner = _winner(mention, options, complete=False)
-        if not (winner and winner.sure) and (mention.ranges or mention.quotes):
+        settled = winner and winner.sure and all((each.support or 0) >= 0 for each in options)
+        if not settled and (mention.ranges or mention.quotes):
             options += _strangers(mention, clues, short, set(priors))
             winner = _winner(mention, options, short.sure and len(options) == len(candidates))
         if winner:

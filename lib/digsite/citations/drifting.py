@@ -1,34 +1,30 @@
 """`drift`: where each citation's text is at another revision, and rewriting those that are safe."""
 
-import difflib
 import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
-from digsite.citations import facts, fixing, patterns
+from digsite.citations import fixing, verdicts
 from digsite.citations.auditing import Citation, as_citation, documents_of, tally
 from digsite.citations.checking import Checked, check_all
-from digsite.citations.fixing import Fix, Move
-from digsite.citations.following import Fate, Followed, Follower, Place
+from digsite.citations.fixing import Fix
+from digsite.citations.following import Fate, Place
 from digsite.citations.layout import Layout
 from digsite.citations.ledger import Ledgers
 from digsite.citations.repositories import Repositories
 from digsite.citations.resolving import Resolver
 from digsite.citations.saved import Documents
-from digsite.citations.targets import Target
-from digsite.citations.verdicts import spell
+from digsite.citations.trail import Trail, diff
 from digsite.config.cache import cache_dir
 from digsite.config.site import Site
-from digsite.errors import CouldNotLook, InputError, Unavailable, count, some
+from digsite.errors import InputError, Unavailable, count, some
 from digsite.trees import Span, Spans, Tree
 
 if TYPE_CHECKING:
     import pandas
-
-_DIFF_LINES = 30
 
 
 class Drifted(NamedTuple):
@@ -59,7 +55,7 @@ class Drifted(NamedTuple):
     def __str__(self) -> str:
         cited, to = self.citation, ""
         if self.to and self.fate != "same":
-            lines = f":{spell(self.to.start, self.to.end or 0)}" if self.to.start else ""
+            lines = f":{verdicts.spell(self.to.start, self.to.end or 0)}" if self.to.start else ""
             to = f" -> {self.to.path * (self.to.path != cited.path or not lines)}{lines}"
         head = f"{cited.doc}:{cited.line}: {self.fate}: {cited.where}{to}"
         shown = [f"{head}: {self.reason}" if self.reason else head]
@@ -154,39 +150,44 @@ def drift(
     site = site or Site.enclosing()
     if fix and any(isinstance(each, Tree | Span | Spans) for each in paths):
         raise InputError("The documents of a tree cannot be rewritten. Give their paths on disk.")
-    if isinstance(to, str) and site and to.partition("@")[0] in site.pins and "@" in to:
-        pin, to = pin or to.partition("@")[0], to.partition("@")[2]
+    if isinstance(to, str) and site and to.rpartition("@")[0] in site.pins:
+        pin, to = pin or to.rpartition("@")[0], to.rpartition("@")[2]
     with _exclusively() if fix else nullcontext():
         documents, ledgers = documents_of(paths, site), Ledgers()
-        repositories = Repositories(
-            pin or (to.pin if isinstance(to, Tree) and site and to.pin in site.pins else None), site
-        )
+        repositories = Repositories(pin, site)
         audited = check_all(documents, repositories, ledgers)
         pinned = (repositories.chosen or _only_pin(audited)).tree
         new = Layout(to.whole if isinstance(to, Tree) else pinned.at(to))
-        if fix and new.tree.edits:
-            raise InputError("An edited tree has no revision to record. Fix to a revision.")
         tag = to if isinstance(to, str) and to in new.tree.revision.repo.refs("refs/tags") else ""
-        trail = _Trail(new)
-        fixes, others = [], 0
-        for resolver, checked in audited:
-            if fix and resolver.lacking:
-                raise Unavailable(f"{resolver.saved.name} cannot be fixed: {resolver.lacking}")
-            ours = [
-                c for c in checked if c.target.layout and c.target.layout.tree.pin == pinned.pin
-            ]
-            others += len(checked) - len(ours)
-            fixes.append(Fix(resolver.saved, new, tag, pinned.revision.name, trail.follow(ours)))
+        trail = Trail(new)
+        fixes = [
+            Fix(resolver.saved, new, tag, pinned.revision.name, trail.follow(_of(pinned, checked)))
+            for resolver, checked in audited
+        ]
+        if fix:
+            _refuse_unsafe([resolver for resolver, _ in audited], new)
         books = fixing.save(fixes, ledgers) if fix else []
     return Drift(
         pinned.pin,
         new.tree.revision.name,
         tuple(saved.name for saved in documents),
         tuple(found for each in fixes for found in _drifted(each)),
-        others,
+        sum(len(checked) for _, checked in audited) - sum(len(each.moves) for each in fixes),
         tuple(each.saved.name for each in fixes if each.text != each.saved.text) if fix else None,
         tuple(map(os.path.relpath, books)),
     )
+
+
+def _of(pinned: Tree, checked: list[Checked]) -> list[Checked]:
+    return [c for c in checked if c.target.layout and c.target.layout.tree.pin == pinned.pin]
+
+
+def _refuse_unsafe(resolvers: list[Resolver], new: Layout) -> None:
+    if new.tree.edits:
+        raise InputError("An edited tree has no revision to record. Fix to a revision.")
+    for resolver in resolvers:
+        if resolver.lacking:
+            raise Unavailable(f"{resolver.saved.name} cannot be fixed: {resolver.lacking}")
 
 
 def _exclusively() -> AbstractContextManager[Any]:
@@ -203,51 +204,6 @@ def _only_pin(audited: list[tuple[Resolver, list[Checked]]]) -> Layout:
     return homes.pop()
 
 
-class _Trail:
-    """Follows citations to one revision, each from its own."""
-
-    def __init__(self, new: Layout) -> None:
-        self._new = new
-        self._followers: dict[Layout, Follower] = {}
-
-    def follow(self, checked: list[Checked]) -> list[Move]:
-        for old in {each.target.layout for each in checked if each.target.layout}:
-            follower = self._followers.setdefault(old, Follower(old, self._new))
-            follower.load(
-                c.target.path or "" for c in checked if c.cited and c.target.layout is old
-            )
-        return [Move(each, self._one(each)) for each in checked]
-
-    def _one(self, checked: Checked) -> Followed:
-        mention, cited, target, finding = checked
-        if finding.verdict != "ok" or not target.layout or target.path is None:
-            return Followed("ambiguous", reason=f"{finding.verdict} at the pin: {finding.reason}")
-        if target.members is not None:
-            return self._pattern(checked)
-        place = Place(target.path, cited.start, cited.end) if cited else Place(target.path)
-        followed = self._followers[target.layout].follow(place)
-        if mention.facts and followed.to and not cited:
-            return _restated(checked, Target(self._new, followed.to.path), followed)
-        return followed
-
-    def _pattern(self, checked: Checked) -> Followed:
-        path = checked.target.path or ""
-        members = patterns.members(self._new, path)
-        if isinstance(members, str):
-            return Followed("gone", reason=f"nothing matches {members}")
-        now = Target(self._new, path, members=members)
-        return _restated(checked, now, Followed("same", Place(path)))
-
-
-def _restated(checked: Checked, now: Target, followed: Followed) -> Followed:
-    """What became of a path, unless what is stated of it is true no longer."""
-    for fact in checked.mention.facts:
-        with suppress(CouldNotLook):
-            if reason := facts.outdated(fact, checked.target, now):
-                return Followed("changed", followed.to, reason)
-    return followed
-
-
 def _drifted(fix: Fix) -> Iterator[Drifted]:
     for move in fix.moves:
         citation, (fate, to, reason) = as_citation(fix.saved, move.checked), move.followed
@@ -255,17 +211,4 @@ def _drifted(fix: Fix) -> Iterator[Drifted]:
         if move.to and not fixable:
             reason = "it shares its path or its link with lines that went another way"
         if fix.saved.wants(citation.line):
-            yield Drifted(citation, fate, to, reason, _diff(move, fix.new), fixable)
-
-
-def _diff(move: Move, new: Layout) -> str:
-    (_, cited, target, _), (fate, to, _) = move
-    if fate not in ("changed", "gone") or not (cited and target.layout and target.path):
-        return ""
-    before = target.layout.code(target.path).lines[cited.start - 1 : cited.end]
-    after = new.code(to.path).lines[to.start - 1 : to.end] if to and to.start else []
-    lines = list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]
-    more = [f"... and {count(len(lines) - _DIFF_LINES, 'more line')}"] * (len(lines) > _DIFF_LINES)
-    return "\n".join(
-        ["..." if line.startswith("@@") else line[:200] for line in lines[:_DIFF_LINES]] + more
-    )
+            yield Drifted(citation, fate, to, reason, diff(move, fix.new), fixable)

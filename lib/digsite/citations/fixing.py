@@ -89,9 +89,9 @@ class Fix:
 
     def _trimmings(self, mention: Mention, first: Move, old: str, new: str) -> Iterator[Edit]:
         """A link's commit id, and whatever of the citation its labels repeat."""
-        text, commit = self.saved.document.text, self.new.tree.revision.commit
+        text, commit = self.saved.document.text, self.new.tree.revision.name
         target, cited = first.checked.target, first.checked.cited
-        is_behind = target.layout and target.layout.tree.revision.commit != commit
+        is_behind = target.layout and target.layout.tree.revision.name != commit
         for each in mention, *mention.labels:
             if each.form == "link" and each.link and target.fixed and is_behind:
                 yield from rewriting.repinned(each, each.link, commit, self.tag, text)
@@ -134,16 +134,17 @@ class Fix:
 
 
 def save(fixes: list[Fix], ledgers: ledger.Ledgers) -> list[str]:
-    """Write every ledger, and only then the documents. Returns the ledgers that there are."""
+    """Write every ledger, and only then the documents. Returns the ledgers that changed."""
     for fix in fixes:
         _refuse_if_edited(fix.saved)
         fix.record(ledgers.of(fix.saved))
     books = {book.path: book for fix in fixes if any((book := ledgers.of(fix.saved)).rows.values())}
-    for path, book in books.items():
-        _write(Path(path), book.text())
+    changed = [path for path, book in books.items() if book.text() != book.saved]
+    for path in changed:
+        _write(Path(path), books[path].text())
     for fix in fixes:
         _write(_refuse_if_edited(fix.saved), fix.text)
-    return list(map(str, books))
+    return list(map(str, changed))
 
 
 def _refuse_if_edited(saved: Saved) -> Path:

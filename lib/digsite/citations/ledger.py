@@ -77,6 +77,8 @@ def near(document: Document, mention: Mention) -> str:
 @dataclass
 class Ledger:
     path: PurePath
+    #: Its text as it was read.
+    saved: str
     #: For each document, by its path from the ledger's folder.
     rows: dict[str, list[Row]] = field(default_factory=dict)
 
@@ -189,14 +191,14 @@ def _exists(saved: Saved, path: PurePath) -> bool:
 
 
 def _parse(path: PurePath, text: str) -> Ledger:
-    ledger = Ledger(path)
+    ledger = Ledger(path, text)
     for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
         try:
             fields: dict[str, Any] = json.loads(line) if line.strip() else {"format": FORMAT}
             if "format" not in fields:
                 doc = str(fields.pop("doc"))
-                states = {name: State(*map(str, fields[name])) for name in ("now", "was")}
-                ledger.rows.setdefault(doc, []).append(Row(**fields | states))
+                fields |= {name: State(*map(str, fields[name])) for name in ("now", "was")}
+                ledger.rows.setdefault(doc, []).append(Row(**fields))
             elif fields["format"] != FORMAT:
                 raise InputError(
                     f"{path} has format {fields['format']}. Upgrade digsite to read it."

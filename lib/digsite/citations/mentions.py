@@ -18,7 +18,7 @@ class Range(NamedTuple):
 
 
 class Link(NamedTuple):
-    #: The host and the repository, in lower case: `github.com/owner/name`.
+    #: The host and the repository, in lower case: `github.com/owner/name`, or `pkg:npm/name`.
     repository: str
     ref: str
     ref_at: Place
@@ -89,6 +89,8 @@ class Mention:
     #: The text of a link's labels, and the citations in them.
     label: str = ""
     labels: "tuple[Mention, ...]" = ()
+    #: The `name` of `path::name`.
+    symbol: str = ""
     quotes: tuple[Quote, ...] = ()
     facts: tuple[Fact, ...] = ()
 

@@ -38,6 +38,8 @@ _LABEL = r"(?:[^\[\]]++|\[[^\[\]]*+\])*+"
 _TITLE = r"""(?:\s++(?:"(?:[^"\\]++|\\.)*+"|'[^']*+'))?"""
 _URL = r"https?://(?:[!#-&*-;=?-Z^_a-z~]++|\([\w.-]++\)|(?<=/)\w++(?=[/.]))++"
 
+_IN_COMMIT = r"(?=[a-f]*+\d)[0-9a-f]{7,64}+:(?=[\w/-]*+\.\w)[\w@/.+%-]++(?:[#:]L?\d[\dL-]*+)?"
+
 _TOKENS = {
     "code": r"`[^`]++`|``(?:[^`]|`(?!`)){1,500}+``",
     "link": (
@@ -49,7 +51,7 @@ _TOKENS = {
         r"""<a\s[^<>]{0,300}?href=["'](?P<href>[^"'<>]*+)["'][^<>]{0,300}+>"""
         r"(?P<inner>(?:[^<]++|</?(?:code|b|i|em|strong)>)*+)</a>"
     ),
-    "url": _URL,
+    "url": rf"(?:{_URL}|pkg:(?:npm|pypi)/[\w@/.+%#:-]++|(?<!\w){_IN_COMMIT})",
     "prose": _PROSE,
     "plain": (
         rf"(?<![{_LETTER}/\\$%])(?=[\w*@-]*+(?:[.!:]\S|[/\\{{…])){_REPOSITORY}(?P<path>{_PATH}){_AT}"
@@ -75,7 +77,7 @@ TOKEN = re.compile(
 SPAN = re.compile(
     rf"(?P<plain>{_REPOSITORY}"
     rf"(?P<path>(?:[\w.@+$*…/\\-]++|\{{[\w.*/,-]++\}}|(?<=/)[\[(]++[\w.-]++[\])]++)++)"
-    rf"{_AT})"
+    rf"{_AT}(?:::(?P<symbol>[\w.:]++)|\#[\w-]++)?)"
 )
 #: A name that is a file's even with no folder before it and no lines after it.
 FILE_NAME = re.compile(
@@ -112,6 +114,11 @@ _PAGE = re.compile(
     rf"(?:/-)?/(?:(?:blob|tree|raw|blame)|(?P<src>src)(?:/commit|/tag|/branch)?)/{_REF}{_TAIL}"
 )
 _RAW = re.compile(rf"https?://raw\.githubusercontent\.com/(?P<name>[^/]++/[^/]++)/{_REF}{_TAIL}")
+# digsite's own permalinks: to a release, and to a repository that has no address.
+_OWN = re.compile(
+    r"(?:(?P<name>pkg:\w++/@?[^@#]++)@|(?=[0-9a-f]++:))(?P<ref>[^#:]++)"
+    rf"(?:[#:](?P<path>[^#:]++)(?:[#:](?P<lines>{_RANGE}))?)?"
+)
 _PLACEHOLDER = re.compile(
     r"[<>{}$…]|%3C|%7B|\.\.\.|^(?:(.)\1{2,}+|abc(?:def?)?\d*+|0?1234567\w*+|(?:deadbeef)++)$"
     r"|^(?:your[-_]?)?(?:full[-_]?)?(?:commit|sha|hash|ref|rev|tag|branch)(?:[-_]?(?:sha|hash|id))?$",
@@ -132,21 +139,24 @@ class Address(NamedTuple):
 def address(text: str, lo: int, hi: int) -> Address | None:
     """What a URL cites, if it is a file or folder on a repository's host."""
     if url := _RAW.fullmatch(text, lo, hi):
-        host = "github.com"
+        repository = f"github.com/{url['name']}"
     elif url := _PAGE.fullmatch(text, lo, hi):
-        host = url["host"]
-        if url["src"] and host != "bitbucket.org" and url.end("src") + 1 == url.start("ref"):
+        repository = f"{url['host']}/{url['name']}"
+        # Only Bitbucket has a bare `src/REV/`. Elsewhere that is just some folder of a web site.
+        if url["src"] and url["host"] != "bitbucket.org" and url.end("src") + 1 == url.start("ref"):
             return None
+    elif url := _OWN.fullmatch(text, lo, hi):
+        repository = url["name"] or ""
     if not url or _is_placeholder(url["ref"]):
         return None
     lines = ranges(text, *url.span("lines")) if url["lines"] else ()
-    if url["bitbucket"]:
+    if url.re is not _OWN and url["bitbucket"]:
         numbers = list(re.compile(_N).finditer(text, *url.span("bitbucket")))
         places = tuple(number.span() for number in numbers)
         lines = (Range(int(numbers[0][0]), int(numbers[-1][0]), places),)
     path = (url["path"] or "").rstrip("/")
     start = url.start("path") if path else url.end("ref")
-    link = Link(f"{host}/{url['name']}".lower(), url["ref"], url.span("ref"))
+    link = Link(repository.lower(), url["ref"], url.span("ref"))
     return Address(link, unquote(path), (start, start + len(path)), lines)
 
 

@@ -50,7 +50,9 @@ class Repositories:
         if self.chosen:
             return self.chosen
         # Links have a say only where there is nothing else to go by.
-        paths = {each.path for each in document.mentions if "/" in each.path and not each.link}
+        paths = {
+            m.path for m in document.mentions if "/" in m.path and not (m.link or m.repository)
+        }
         paths = paths or {each.path for each in document.mentions if each.path}
         votes: Counter[Layout] = Counter()
         for name in self._choices if paths else []:
@@ -99,12 +101,16 @@ class Repositories:
         return self._links[key]
 
     def _link(self, link: Link) -> Linked | str:
+        if link.repository.startswith("pkg:"):
+            return self._release(link)
         is_commit = bool(_COMMIT.fullmatch(link.ref))
-        pin = next((pin for pin, at in self._addresses().items() if at == link.repository), None)
+        pin = next(
+            (pin for pin, at in self._addresses().items() if at and at == link.repository), None
+        )
         # A commit id is the same in a fork, and in a clone that has no address.
         pin = pin or (self._holding(link.ref) if is_commit else None)
         if not pin:
-            return f"no pin is of {link.repository}"
+            return f"no pin is of {link.repository or 'a repository with that commit'}"
         if isinstance(pinned := self.at(pin), str):
             return pinned
         if not is_commit and link.ref not in pinned.tree.revision.repo.refs("refs/tags"):
@@ -113,6 +119,19 @@ class Repositories:
         if isinstance(layout, str):
             return f"the clone of {pin} has no revision {link.ref[:12]}"
         return Linked(layout)
+
+    def _release(self, link: Link) -> Linked | str:
+        registry, _, package = link.repository.removeprefix("pkg:").partition("/")
+        sources = {name: pin.source for name, pin in self._pins.items()}
+        if self.chosen:
+            tree = self.chosen.tree
+            sources = {tree.pin: tree.snapshot.revision.source.address} | sources
+        for name, source in sources.items():
+            scheme, _, packages = source.lower().partition(":")
+            if scheme == registry and package in re.split(r"[, ]+", packages):
+                layout = self.at(name, link.ref)
+                return layout if isinstance(layout, str) else Linked(layout)
+        return f"no pin is of {link.repository}"
 
     def _holding(self, commit: str) -> str | None:
         for pin in [self.chosen.tree.pin] if self.chosen else self._choices:

@@ -140,5 +140,5 @@ def _first(mention: Mention) -> Unit:
 
 def _in_passing(mention: Mention) -> bool:
     """Whether it is only a word, such as `index.ts`, and no claim that a path exists."""
-    says = mention.ranges or mention.facts or mention.link
+    says = mention.ranges or mention.facts or mention.link or mention.symbol
     return not says and "/" not in mention.path.rstrip("/")

@@ -127,7 +127,12 @@ class Scanner:
             lines = notation.ranges(text, lo, hi)
             return [Mention("number", block, start, end, text[lo:hi], lo, ranges=lines)]
         whole = notation.SPAN.fullmatch(text, lo, hi)
-        found = list(self._plain(block, whole) if whole else self._mentions(block, lo, hi))
+        if whole and whole["repository"] and (link := self._address(block, lo, hi)):
+            whole, found = None, [link]
+        else:
+            found = list(self._plain(block, whole) if whole else self._mentions(block, lo, hi))
+        if whole and found:
+            found[0].hi, found[0].symbol = hi, whole["symbol"] or ""
         for mention in found:
             if mention.lo == lo:
                 mention.lo = start

@@ -53,7 +53,12 @@ def content(mention: Mention, clues: Clues, path: str, code: Code) -> Finding:
 
 
 def shown(mention: Mention, path: str, code: Code) -> Finding | None:
-    """The verdict on a fence whose caption gives a file and no lines. It may be code to add."""
+    """The verdict on code that is given with a file and no lines. A fence may be code to add."""
+    if mention.symbol:
+        lacking = [name for name in words(mention.symbol) if not code.names(name)]
+        if lacking:
+            return Finding("broken", f"`{lacking[0]}` is not in the file")
+        return Finding("ok", f"`{mention.symbol}` is there")
     for quote in mention.quotes:
         snippet = quotes.match(quote, code)
         if snippet.is_verbatim:
@@ -173,7 +178,7 @@ def support(mention: Mention, clues: Clues, code: Code) -> float:
         elif any(code.is_at(name, *lines) for lines in cited) or code.declarations(name):
             score += worth / 2
     if clues.leads and clues.names and not any(map(code.names, clues.names)):
-        score -= 1.5 * is_coined(clues.names[0])
+        score -= 2.5 * is_coined(clues.names[0])
     hints = [hint for hint in clues.hints if hint not in clues.names and code.names(hint)]
     close = [
         hint for hint in hints if any(code.names(hint, start - 3, end + 8) for start, end in shown)
