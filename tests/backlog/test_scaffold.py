@@ -6,7 +6,8 @@ from digsite.backlog.pinning import pin
 from digsite.backlog.scaffold import init, new
 from digsite.config.site import Site
 from digsite.errors import InputError
-from support import Upstream, write
+from registries import needs_node, serving
+from support import Upstream, command, write
 
 
 def contents(folder):
@@ -136,6 +137,9 @@ def test_moving_a_pin_changes_only_its_commit(root, upstream, bom, newline):
         (("a b", "up", "main"), "cannot name a pin"),
         (("UP", "up", "main"), "too like the pin up"),
         (("x", "nowhere", "main"), "no folder 'nowhere'"),
+        (("x", "example.com/o/r", "main"), "Did you mean https://example.com/o/r"),
+        (("x", "main"), "takes a source and a revision"),
+        (("up", "npm:@scope/a"), "takes a source and a revision"),
         (("x", ".", "main"), "not the root of a git repository"),
         (("x", "up", "mian"), "Did you mean main"),
         (("x", "up", "--output=f"), "not a revision"),
@@ -146,3 +150,30 @@ def test_a_refused_pin_changes_nothing(root, arguments, message):
     with pytest.raises(InputError, match=message):
         pin(*arguments)
     assert contents(root) == before
+
+
+def test_a_revision_is_enough_to_move_a_pin(root, upstream):
+    later = upstream.commit({"b.py": ""})
+    assert command("pin", "up", "main").returncode == 0
+    assert Site.find().pins["up"].rev == later
+
+
+@needs_node
+@pytest.mark.parametrize("typed", ["pypi:lib==1.0.0", "npm:@s/lib@1.0.0"])
+def test_a_release_may_be_written_as_its_installer_takes_it(root, tmp_path, typed):
+    with serving(tmp_path) as registry:
+        registry.wheel("lib", "1.0.0", {"lib.py": ""})
+        registry.npm("@s/lib", "1.0.0", {"index.js": ""})
+        pinned = pin("lib", typed)
+    assert (pinned.source, pinned.rev) == (typed.rstrip("=@1.0"), "1.0.0")
+
+
+def test_the_step_after_an_import_asks_for_a_pin_where_one_is_needed(root):
+    pin("other", "up", "main")
+    write(root, {"list.md": "- Q1 Why?"})
+    assert "digsite new Q1 --pin NAME" in command("import", "list.md").stdout
+
+
+def test_a_second_pin_to_try_is_refused_and_not_dropped(root):
+    done = command("run", "--at", "other@main", "--at", "up@main")
+    assert (done.returncode, "Give it once" in done.stderr) == (2, True)

@@ -28,14 +28,14 @@ def init(folder: str, example: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@click.argument("source")
-@click.argument("rev")
+@click.argument("source", metavar="[SOURCE]")
+@click.argument("rev", metavar="REV", required=False)
 @click.option("--url", default="", help="The address for permalinks, if SOURCE is a local path.")
-def pin(name: str, source: str, rev: str, url: str) -> None:
+def pin(name: str, source: str, rev: str | None, url: str) -> None:
     """Add a pin, or move one.
 
     SOURCE is a git URL or path, npm:PKG[,PKG…], pypi:PKG, or the name of a pin that has the same
-    source. REV is a commit, tag, branch or version.
+    source; leave it out to move a pin. REV is a commit, tag, branch or version.
     """
     site = Site.find()
     pinned, old = digsite.pin(name, source, rev, url=url, site=site), site.pins.get(name)
@@ -68,7 +68,8 @@ def import_(file: str, pin: str | None) -> None:
     imported = digsite.import_checklist(file, pin=pin)
     say(imported)
     if imported.added:
-        print(f"Give a row its notebook with `digsite new {imported.added[0]}`.")
+        choice = "" if pin or len(Site.find().pins) == 1 else " --pin NAME"
+        print(f"Give a row its notebook with `digsite new {imported.added[0]}{choice}`.")
 
 
 @click.command()
