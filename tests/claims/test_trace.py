@@ -142,11 +142,15 @@ def test_a_claim_about_a_release_is_traced_in_its_repository(story, tmp_path):
     (tmp_path / "site/backlog.csv").write_text(
         "id,title,pin,notebook\nQ1,Any?,wheel,notebooks/Q1.ipynb\n"
     )
+    path = tmp_path / "site/notebooks/Q1.ipynb"
+    probed = "digsite.equals(digsite.probe(tree, 'report(n=1)')['n'], 1)"
+    path.write_text(path.read_text().replace('digsite.present(tree.grep(\\"3\\"))', probed))
     with serving(tmp_path) as registry:
         registry.wheel("lib", "1.0", {"a": "hay"})
         digsite.pin("wheel", "pypi:lib", "1.0")
-        timeline, _ = digsite.trace("Q1", story[0], pin="up")
+        timeline, of_probe = digsite.trace("Q1", story[0], pin="up")
     assert [change.commit for change in timeline] == [story[0], story[2], story[4]]
+    assert [change.verdict for change in of_probe] == ["unknown"]
 
 
 def test_the_diff_command_names_the_items_touched(story, upstream):

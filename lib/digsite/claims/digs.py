@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from digsite.claims import records
 from digsite.claims.claim import Claim
@@ -131,7 +131,8 @@ class Dig:
         trees = claim.question.trees
         if len(trees) == 1 and trees[0] is self.tree and _kind(self.tree) == "release":
             other = self._open(pin)
-            claim = claim if _kind(other) == "release" else claim.on(other)
+            if _kind(other) != "release":
+                claim = replace(claim, question=Question(claim.question.function, [other]))
         if any(tree.pin == pin and tree.snapshot.floating for tree in claim.question.trees):
             timeline = claim.trace(f"{pin}@{first}", last)
             records.show(timeline, {"kind": "timeline", **timeline.as_json()})
