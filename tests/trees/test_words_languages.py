@@ -72,6 +72,7 @@ def test_python(python):
     run = get.calls("subprocess.run", resolve=True)
     assert run.awaited().arguments("check").parsed == [True]
     assert run.given(check=True)
+    assert run.literals().names == ["run {dial()}", "true"]
     assert run.guards().names == ["key is not None", "not rest"]
     assert run.enclosing("handler").one().start == 28
     assert get.calls("second").guards().names == ["key is not None", "rest", "not more"]

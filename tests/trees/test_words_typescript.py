@@ -263,7 +263,7 @@ def test_literals_are_named_by_their_values(ts):
         """type A = "a" | 'b\\n' | -1\nconst B = [100_000, 0x10, 1e3, 2n, true, `c`, `${d}`]"""
     )
     assert tree.symbol("A").literals().names == ["a", "b\n", "-1"]
-    assert tree.symbol("B").literals().names == ["100000", "16", "1000", "2", "true", "c"]
+    assert tree.symbol("B").literals().names == ["100000", "16", "1000", "2", "true", "c", "${d}"]
     assert [span.text for span in tree.literals(100000, "a", 1)] == ['"a"', "100_000"]
 
 

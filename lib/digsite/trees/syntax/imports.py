@@ -107,7 +107,7 @@ def relative(module: str) -> str | None:
     """A regex for the lines that may import this module without naming it."""
     if module.startswith("crate"):
         return r"use\s+\{?\s*(?:self|super)"
-    return r"from\s+\.+[\w.]*\s+import" if re.fullmatch(r"\w+(\.[\w*]+)*", module) else None
+    return r"from\s+\.+[\w.]*\s*import" if re.fullmatch(r"\w+(\.[\w*]+)*", module) else None
 
 
 def is_near(path: str, module: str) -> bool:

@@ -140,7 +140,7 @@ def shown(value: object) -> str:
 
 
 def literals(source: Source, wanted: tuple[object, ...] = ()) -> Iterator[Found]:
-    """The strings, numbers and constants; if any are `wanted`, those with such a value."""
+    """The strings, templates, numbers and constants; if any are `wanted`, those so valued."""
     language = source.language
     sought = {(isinstance(each, bool), each) for each in wanted}
     for node in source.all(language.strings | language.numbers | language.constants):
@@ -150,6 +150,9 @@ def literals(source: Source, wanted: tuple[object, ...] = ()) -> Iterator[Found]
         try:
             value = evaluate(source, node)
         except NotConstant:
+            template = _QUOTED.fullmatch(source.of(node))
+            if template and not wanted:
+                yield Found(*extent(node), template[4])
             continue
         if not wanted or (isinstance(value, bool), value) in sought:
             yield Found(*extent(node), shown(value))

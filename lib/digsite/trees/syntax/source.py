@@ -14,7 +14,7 @@ from cachetools import LRUCache, cached
 
 from digsite.trees.syntax.rules import Child, Language
 
-# A syntax tree takes some twenty times the memory of its text.
+# A syntax tree takes some forty times the memory of its text.
 CACHED_CHARACTERS = 8_000_000
 # A node with more children than this has them listed only once.
 _WIDE = 64

@@ -46,7 +46,7 @@ DATA: dict[str, Language] = {
         Language(
             name="CSS",
             grammar="css",
-            contexts=(("a {…;}", kinds("declaration")), ("…", kinds(""))),
+            contexts=(("a {…}", kinds("declaration")), ("…", kinds(""))),
             comments=kinds("comment"),
             strings=kinds("string_value"),
         ),

@@ -10,9 +10,9 @@ from digsite.trees.syntax.rules import Definition, each, kinds
 _SPECIFIER = r"""(\s*(?:'[^'\n]*'|"[^"\n]*")\s*(?:,[^()]*)?)"""
 
 
-def _shared(table: Mapping[str, Any]) -> dict[str, Any]:
-    """A table of JavaScript's, without the one kind that TypeScript's grammar lacks."""
-    return {kind: rule for kind, rule in table.items() if kind != "field_definition"}
+def _without(lacking: str, table: Mapping[str, Any]) -> dict[str, Any]:
+    """A table for a grammar that lacks one of its kinds."""
+    return {kind: rule for kind, rule in table.items() if kind != lacking}
 
 
 _js = JAVASCRIPT
@@ -57,14 +57,14 @@ TYPESCRIPT = replace(
     sequences=kinds("array union_type tuple_type"),
     keys={**_js.keys, **each(_PARAMETERS, "pattern")},
     values={
-        **_shared(_js.values),
+        **_without("field_definition", _js.values),
         **each(f"public_field_definition enum_assignment {_PARAMETERS}", "value"),
         "type_alias_declaration": "value",
         "property_signature": "type",
     },
-    writes={**_shared(_js.writes), "public_field_definition": "name"},
+    writes={**_without("field_definition", _js.writes), "public_field_definition": "name"},
     definitions={
-        **_shared(_js.definitions),
+        **_without("field_definition", _js.definitions),
         **each(_SIGNATURES, Definition("method")),
         **each("public_field_definition property_signature enum_assignment", Definition("field")),
         **each("internal_module module", Definition("namespace")),
@@ -84,4 +84,9 @@ TYPESCRIPT = replace(
         "function": _js.role("function") | kinds(f"function_signature function_type {_SIGNATURES}"),
     },
 )
-TSX = replace(TYPESCRIPT, grammar="tsx", strings=TYPESCRIPT.strings | {"jsx_text"})
+TSX = replace(
+    TYPESCRIPT,
+    grammar="tsx",
+    strings=TYPESCRIPT.strings | {"jsx_text"},
+    wrappers=_without("type_assertion", TYPESCRIPT.wrappers),
+)
