@@ -1,4 +1,4 @@
-"""The three ways in which digsite refuses. Every message names the cause and the fix."""
+"""The ways in which digsite refuses. Every message names the cause and the fix."""
 
 from collections.abc import Iterable
 
@@ -19,6 +19,12 @@ class InputError(DigsiteError):
 
 class CouldNotLook(DigsiteError, LookupError):
     """The tree cannot answer the question as asked. Inside a claim it gives `unknown`."""
+
+
+class Hindered(CouldNotLook):
+    """Something that may pass was in the way, such as a missing blob. The next run tries again."""
+
+    exit_status = 3
 
 
 class Unavailable(DigsiteError):

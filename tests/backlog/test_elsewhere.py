@@ -13,6 +13,7 @@ from investigation import SETTLES, SOURCE, Investigation, claim, conclude
 from support import ROOT, pin_toml
 
 COUNT = "digsite.equals(int(tree.read('other.py', 1).text[8:]), 10, evidence=tree.file('other.py'))"
+LIST = "digsite.equals([*range(40), *tree.paths], [*range(40), 'app.py', 'other.py'])"
 NO_SLEEP = "digsite.absent(tree.grep('sleep'))"
 LATER = {
     "app.py": "import os\n" * 30 + SOURCE["app.py"].replace("greet", "wave"),
@@ -29,12 +30,13 @@ def site(tmp_path_factory):
     site.later = site.upstream.commit(LATER)
     site.add("moved", *SETTLES)
     site.add("value", claim("ten", COUNT), conclude("by-design"))
+    site.add("twice", claim("ten", COUNT), claim("again", COUNT), claim("all", LIST), conclude())
     site.add("appeared", claim("never", NO_SLEEP), conclude())
     site.add("symbol", claim("greets", "digsite.present(tree.symbol('greet'))"), conclude())
     site.add("outside-claim", "dig.tree.symbol('greet')", *SETTLES)
     site.add("other-pin", claim("ten", COUNT), conclude(), pin="second")
     site.add("both-pins", claim("ten", COUNT, ", pins=['up']"), conclude(), pin="second")
-    assert site.run().counts == {"settled": 7}
+    assert site.run().counts == {"settled": 8}
     site.before = site.tracked()
     site.there = site.run(at="up@main")
     return site
@@ -43,6 +45,7 @@ def site(tmp_path_factory):
 def test_every_item_that_reads_the_pin_is_tried_and_no_other(site):
     assert {item.id: item.status for item in site.there} == {
         "moved": "settled",
+        "twice": "reopened",
         **dict.fromkeys(["value", "appeared", "symbol", "outside-claim", "both-pins"], "reopened"),
     }
     assert (site.there.exit_status, site.there.at) == (1, f"up@{site.later}")
@@ -60,6 +63,13 @@ def test_a_changed_value_is_shown_old_and_new_with_its_diff(site):
     assert change.diff.endswith("-LIMIT = 10\n+LIMIT = 25")
     assert "was: holds, value 10" in repr(site.there)
     assert site.there["value"].disposition == "by-design"
+
+
+def test_an_item_shows_each_change_once_and_a_long_value_by_what_differs(site):
+    shown = repr(site.run("twice", at="up@main"))
+    assert shown.count("+LIMIT = 25") == 1
+    assert "was: holds, 42 values\n      now: refuted, 43 values, with 'new.py'" in shown
+    assert ["+LIMIT" in change.diff for change in site.there.changes["twice"]] == [1, 1, 0]
 
 
 def test_the_diff_of_a_counterexample_comes_first_and_is_cut_to_its_lines(site):

@@ -17,6 +17,7 @@ FILES = {
     "notebooks/script.py": "",
     "data/read.txt": "one\n",
     "data/listed/a.txt": "",
+    "data/size.txt": "",
     "course/one.md": "Text.\n",
     "reviewed.md": "Under review.\n",
 }
@@ -25,6 +26,8 @@ USES = {
     "package": "import tools",
     "data": "open('../data/read.txt').read()",
     "optional": "try: open('../data/optional.txt')\nexcept OSError: pass",
+    "tested": "import os, pathlib; pathlib.Path('../flag').exists(), os.path.isdir('../data/new')",
+    "measured": "import pathlib; pathlib.Path('../data/size.txt').resolve().stat()",
     "listing": "import glob; glob.glob('../data/listed/*')",
     "program": "import subprocess, sys; subprocess.run([sys.executable, 'script.py'])",
     "working": "digsite.tree('.').select('course/**').grep('Text')",
@@ -72,6 +75,9 @@ def edit_notebook(site, item, change):
         ({"data/read.txt": None}, {"data"}),
         ({"data/read.txt": "one\r\n"}, set()),
         ({"data/optional.txt": ""}, {"optional"}),
+        ({"flag": ""}, {"tested"}),
+        ({"data/new/a.txt": ""}, {"tested"}),
+        ({"data/size.txt": "#"}, {"measured"}),
         ({"data/listed/b.txt": ""}, {"listing"}),
         ({"data/listed/a.txt": "#", "data/listed/.DS_Store": ""}, set()),
         ({"course/one.md": "More."}, {"working"}),
@@ -215,14 +221,43 @@ def test_a_file_edited_after_it_was_read_is_out_of_date_at_once(small, before, a
     assert (small.status()["Q1"].status, outdated(small)) == ("settled", {"Q1"})
 
 
-def test_a_branch_that_a_notebook_names_is_followed_and_a_pin_is_not(small):
-    small.upstream.git("tag", "v1")
-    small.add("Q1", "dig.tree.at('main')", *SETTLES).add("Q2", "dig.tree.at('v1')", *SETTLES).run()
+@pytest.mark.parametrize("rev", ["main", "v1", "20240101"])
+def test_a_branch_or_tag_that_a_notebook_names_is_followed_and_a_pin_is_not(small, rev):
+    def tag():
+        for name in "v1", "20240101":
+            small.upstream.git("tag", "--force", name)
+
+    tag()
+    small.add("Q1", f"dig.tree.at({rev!r})", *SETTLES)
+    small.add("Q2", f"dig.tree.at({small.commit[:10]!r})", *SETTLES).run()
     assert small.status()["Q2"].stamp.branches == {}
     assert small.ran() == set()
     small.upstream.commit({"app.py": ""})
+    tag()
     assert small.ran() == {"Q1"}
     assert small.status().counts == {"settled": 2}
+
+
+def test_a_claim_is_tried_again_once_a_missing_blob_may_have_come(small, cache):
+    oid = small.upstream.git("rev-parse", "HEAD:app.py")
+    blob = small.upstream.path / ".git/objects" / oid[:2] / oid[2:]
+    aside = blob.rename(small.upstream.path / "aside")
+    small.add("Q2", claim("gone", "digsite.present(tree.file('gone.py'))"), conclude())
+    assert small.run().counts == {"reopened": 2}
+    assert outdated(small) == {"Q1"}
+    aside.rename(blob)
+    assert (small.ran(), small.status()["Q1"].status) == ({"Q1"}, "settled")
+    assert small.ran() == set()
+
+
+@pytest.mark.parametrize("control", ["'v2'", "lambda tree: tree.at('v2')"])
+def test_a_claim_is_tried_again_once_its_control_may_have_come(small, control):
+    never = claim("never", "digsite.absent(tree.grep('sleep'))", f", control={control}")
+    assert small.add("Q1", never, conclude()).run("Q1").counts == {"reopened": 1}
+    assert str(small.upstream.path) not in json.dumps(small.receipt("Q1"))
+    small.upstream.commit({"app.py": "sleep(1)"})
+    small.upstream.git("tag", "v2")
+    assert small.run("Q1").counts == {"settled": 1}
 
 
 def test_a_file_outside_the_site_counts_on_this_machine_alone(small, tmp_path):

@@ -144,6 +144,30 @@ def test_at_moves_every_read_of_the_pin_and_runs_no_control(dig, monkeypatch):
     assert digsite.tree("up").paths == ["a.ts"]
 
 
+@pytest.mark.parametrize("other", ["flush", "validate"])
+def test_a_record_quotes_no_source_that_was_expected(dig, other):
+    claim = judge(dig, lambda tree: equals(tree.grep(other)[0].text, tree.grep("flush")[0].text))
+    assert claim.check.expected.endswith("private business")
+    assert "private business" not in json.dumps(claim.record())
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        lambda t: present(t.calls("write").guards().named("x.dirty")),
+        lambda t: equals((g := t.calls("write").guards()).names, ["x.dirty"], evidence=g),
+    ],
+)
+def test_the_default_control_can_remove_an_expression(dig, check):
+    assert judge(dig, check).control.flipped
+
+
+def test_what_is_unknown_of_one_span_is_no_counterexample(dig):
+    inner = judge(dig, lambda tree: present(tree.symbol("gone")))
+    outer = judge(dig, lambda tree: every(tree.grep("save"), lambda _: inner.check))
+    assert outer.verdict == "unknown"
+
+
 def test_a_record_quotes_no_source(dig):
     def claim(tree):
         comment = tree.grep("flush")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import digsite
 from digsite import absent, equals, present
-from digsite.errors import CouldNotLook, InputError
+from digsite.errors import CouldNotLook, InputError, Unavailable
 from registries import serving
 from support import DSH_LATER, Upstream, command, notebook
 
@@ -117,6 +117,58 @@ def test_a_missing_blob_is_an_unknown_stretch(story, upstream, cache):
     (upstream.path / ".git/objects" / oid[:2] / oid[2:]).unlink()
     timeline = digsite.dig("Q1", "up").claim("None")(no_needle).trace(story[0])
     assert [change.verdict for change in timeline] == ["holds", "unknown", "holds"]
+
+
+def test_what_was_read_outside_the_claim_gives_no_timeline(story):
+    dig = digsite.dig("Q1", "up")
+    file = dig.tree.file("b")
+    [change] = dig.claim("Three")(lambda tree: equals(file.text, "3")).trace(story[0])
+    assert change.verdict == "unknown"
+
+
+def test_a_claim_about_a_selection_keeps_to_it(story):
+    dig = digsite.dig("Q1", digsite.tree("up").select("a", "b"))
+    claim = dig.claim("None", control=lambda tree: tree.with_file("c", "needle"))(no_needle)
+    assert not claim.control.flipped
+    assert [change.verdict for change in claim.trace(story[0])] == ["holds"]
+
+
+def test_a_pin_at_a_named_revision_stays_there_and_is_not_the_pin(story):
+    @digsite.dig("Q1", "up").claim("Both", pins=[f"up@{story[1]}", "up"], control=story[1])
+    def both(old, new):
+        return equals([old.text("b"), new.text("b"), digsite.tree("up").text("b")], ["1", "3", "3"])
+
+    assert both.verdict == "holds"
+    assert ["".join(change.value) for change in both.trace(story[1])] == ["111", "122", "133"]
+    only = digsite.dig("Q1", f"up@{story[1]}").claim("Pin")
+    assert only(lambda tree: equals(digsite.tree("up").text("b"), "3")).verdict == "holds"
+
+
+def test_a_version_that_cannot_be_fetched_is_an_unknown_stretch(tmp_path):
+    with serving(tmp_path) as registry:
+        for version in "1.0", "1.3", "1.4":
+            registry.wheel("a", version, {"a.py": "needle" if version == "1.4" else "hay"})
+
+        def timeline():
+            claim = digsite.dig("Q1", digsite.tree("pypi:a", "1.4")).claim("None")(no_needle)
+            return [(change.commit, change.verdict[0]) for change in claim.trace("1.0")]
+
+        assert timeline() == [("1.0", "h"), ("1.4", "r")]
+        for version in "1.1", "1.2":
+            registry.wheel("a", version, {}).write_bytes(b"cut short")
+        assert timeline() == [("1.0", "h"), ("1.1", "u"), ("1.3", "h"), ("1.4", "r")]
+
+
+def test_what_cannot_be_had_stops_a_timeline_only_if_it_is_so_throughout(story):
+    def needs(tree):
+        if tree.text("b") == "1":
+            raise Unavailable("It needs a newer Node.")
+        return no_needle(tree)
+
+    claim = digsite.dig("Q1", "up").claim("None")(needs)
+    assert [change.verdict for change in claim.trace(story[1])] == ["unknown", "refuted", "holds"]
+    with pytest.raises(Unavailable, match="newer Node"):
+        claim.trace(story[1], story[2])
 
 
 def test_a_line_that_is_not_there_is_refused(story, upstream, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 import digsite
 from digsite.errors import CouldNotLook, InputError, Unavailable
 from digsite.sources import urls
-from support import Upstream, command, write
+from support import Upstream, write
 
 
 def remote_site(folder, url, commit):
@@ -32,15 +32,32 @@ def test_a_source_that_cannot_be_had(tmp_path, cache, monkeypatch):
         digsite.tree("up")
 
 
-@pytest.mark.parametrize("lost", ["objects/pack/*.pack", "objects/pack/*.idx", "HEAD"])
-def test_a_damaged_clone_is_made_again(upstream, tmp_path, cache, lost):
-    commit = upstream.commit({"a": "one"})
-    assert command("init", tmp_path / "site").returncode == 0
-    pin = ("pin", "up", upstream.path.as_uri(), commit)
-    assert command(*pin, cwd=tmp_path / "site").returncode == 0
-    [file] = cache.glob(f"sources/*/{lost}")
-    file.unlink()
-    assert digsite.tree(upstream.path.as_uri(), commit).text("a") == "one"
+@pytest.mark.parametrize("rev", ["HEAD", "main", "refs/heads/main", "main~0", "HEAD^{commit}"])
+def test_a_branch_is_fetched_however_it_is_spelled(upstream, cache, rev):
+    digsite.tree(upstream.path.as_uri(), upstream.commit({"a": "one"}))
+    upstream.commit({"a": "two"})
+    assert digsite.tree(upstream.path.as_uri(), rev).text("a") == "two"
+
+
+@pytest.mark.parametrize("branch", ["trunk", "main/next"])
+def test_head_follows_upstream_to_another_default_branch(upstream, cache, branch):
+    url, first = upstream.path.as_uri(), upstream.commit({"a": "one"})
+    digsite.tree(url)
+    upstream.git("branch", "--move", branch)
+    upstream.commit({"a": "two"})
+    assert (digsite.tree(url).text("a"), digsite.tree(url, first).text("a")) == ("two", "one")
+    with pytest.raises(InputError, match="no revision 'main'"):
+        digsite.tree(url, "main")
+
+
+def test_pinning_a_tag_takes_it_from_upstream(upstream, tmp_path, cache):
+    site, url = digsite.init(tmp_path / "site"), upstream.path.as_uri()
+    for text in "one", "two":
+        commit = upstream.commit({"a": text})
+        upstream.git("tag", "--force", "nightly")
+        assert digsite.pin("up", url, "nightly", site=site).rev == commit
+    shutil.rmtree(upstream.path)
+    assert digsite.pin("up", url, "nightly", site=site).rev == commit
 
 
 def test_a_local_clone_stands_in_for_the_url(upstream, tmp_path, monkeypatch):

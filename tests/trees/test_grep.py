@@ -118,6 +118,9 @@ def test_links_and_submodules_are_counted(upstream):
     assert tree.grep("needle").skipped == {"link": "a link", "sub": "a submodule"}
     with pytest.raises(CouldNotLook, match="a link to needle"):
         tree.text("link")
+    for look in tree.files, tree.file:
+        with pytest.raises(CouldNotLook, match="sub is a submodule"):
+            look("sub/a.ts")
 
 
 @pytest.mark.parametrize(

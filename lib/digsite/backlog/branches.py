@@ -1,10 +1,9 @@
-"""Revisions that a notebook names and that can move, such as `main`. Pins never do."""
+"""Revisions that a notebook names and that can move, as branches and tags do. Pins never do."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
 
-from digsite.config.pins import Pin
+from digsite.config.pins import COMMIT, Pin
 from digsite.config.site import Site
 from digsite.errors import DigsiteError
 from digsite.sources import Revision, open_source
@@ -16,11 +15,10 @@ class Branches:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._now = cache(self._look_up)
-        self._fixed = cache(self._is_fixed)
 
     def among(self, revisions: Mapping[str, str]) -> dict[str, str]:
         """Those of the revisions that were read which may one day mean another commit."""
-        return {spec: commit for spec, commit in revisions.items() if not self._fixed(spec)}
+        return {spec: commit for spec, commit in revisions.items() if self._can_move(spec)}
 
     def moved(self, branches: Mapping[str, str]) -> bool:
         """One that cannot be looked up has moved, so that the run says what is wrong."""
@@ -29,15 +27,15 @@ class Branches:
             for spec, commit in branches.items()
         )
 
-    def _is_fixed(self, spec: str) -> bool:
-        base = re.split(r"[~^]", self._split(spec)[1])[0]
-        if re.fullmatch(r"[0-9a-fA-F]{7,64}", base):
-            return True
-        if not (now := self._now(spec)):
+    def _can_move(self, spec: str) -> bool:
+        """Whether it is anything but a version or a commit id. A tag may be spelled like either."""
+        rev = self._split(spec)[1]
+        if COMMIT.fullmatch(rev):
             return False
-        if now.source.kind == "release":
-            return base.removeprefix("v") == now.name
-        return base in now.repo.refs("refs/tags")
+        now = self._now(spec)
+        if now and now.source.kind == "release":
+            return rev.removeprefix("v") != now.name
+        return not (now and len(rev) >= 7 and now.commit.startswith(rev))
 
     def _look_up(self, spec: str) -> Revision | None:
         origin, rev = self._split(spec)

@@ -1,7 +1,7 @@
 """How an item's claims differ between a pin and another revision, with the diff of the evidence."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -50,15 +50,21 @@ class Comparer:
         for new in there:
             before = old.get(new["name"])
             if not before or _outcome(before) != _outcome(new):
-                yield Change(new["name"], new["text"], before, new, self._diff(before, new))
+                yield Change(new["name"], new["text"], before, new, self.evidence([(before, new)]))
 
-    def _diff(self, old: Record | None, new: Record) -> str:
-        before = self._cited(old, self.site.pin(self.pin).rev)
-        after = self._cited(new, self.revision)
-        # Evidence that is the same on both sides is of interest only if there is no other.
-        same = set(map(_identity, before)) & set(map(_identity, after))
-        ignored = set() if same.issuperset(map(_identity, [*before, *after])) else same
-        return self._excerpts(_ranges(before, ignored), _ranges(after, ignored))
+    def evidence(self, claims: Iterable[tuple[Record | None, Record | None]]) -> str:
+        """One diff of the evidence of these claims, each as it was and as it is."""
+        ranges: tuple[Ranges, Ranges] = defaultdict(list), defaultdict(list)
+        for old, new in claims:
+            sides = self._cited(old, self.site.pin(self.pin).rev), self._cited(new, self.revision)
+            before, after = (set(map(_identity, side)) for side in sides)
+            # Evidence that is the same on both sides is of interest only if there is no other.
+            ignored = set() if before == after else before & after
+            for side, lines in zip(sides, ranges, strict=True):
+                for each in side:
+                    if _identity(each) not in ignored:
+                        lines[each["path"]].append(range(each["start"], each["end"] + 1))
+        return self._excerpts(*ranges)
 
     def _excerpts(self, before: Ranges, after: Ranges) -> str:
         try:
@@ -89,14 +95,6 @@ def _identity(evidence: Record) -> tuple[str, str]:
     return evidence["path"], evidence["hash"]
 
 
-def _ranges(evidence: list[Record], ignored: set[tuple[str, str]]) -> Ranges:
-    ranges: Ranges = defaultdict(list)
-    for each in evidence:
-        if _identity(each) not in ignored:
-            ranges[each["path"]].append(range(each["start"], each["end"] + 1))
-    return ranges
-
-
 def _outcome(claim: Record) -> tuple[str, object]:
     """A receipt holds a hash where a value was source text, so compare both in that form."""
-    return claim["verdict"], unquoted(claim["value"], claim["expected"])
+    return claim["verdict"], unquoted(claim["value"])

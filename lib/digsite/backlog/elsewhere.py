@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from digsite.backlog.changes import Comparer
 from digsite.backlog.execution import Execution, execute
-from digsite.backlog.inputs import pin_of
 from digsite.backlog.items import Item
 from digsite.backlog.judge import failed, judge
 from digsite.backlog.receipts import Receipt
@@ -23,12 +22,12 @@ def run_at(site: Site, items: Sequence[Item], at: str, jobs: int | None, *, name
         example = f"{name if name in site.pins else next(iter(site.pins), 'NAME')}@main"
         raise InputError(f"--at takes NAME@REV, such as {example}, and was given {at!r}.")
     # Resolved once, so that every item sees the same commit of a branch.
-    revision = open_source(site.pin(name), site.root).revision(rev)
+    revision = open_source(site.pin(name), site.root).revision(rev, fresh=True)
     # Only running an item that has no current receipt can show which pins it reads.
     tried = {
         item.id: item
         for item in items
-        if item.row.notebook and (_reads(item, name) or not item.reliable)
+        if item.row.notebook and (item.reads(name) or not item.reliable)
     }
     progress = Progress(len(tried))
     there, bad_input = {}, False
@@ -36,7 +35,7 @@ def run_at(site: Site, items: Sequence[Item], at: str, jobs: int | None, *, name
         before = tried[execution.row.id]
         item = _item_there(before, execution, name, revision.name)
         progress.ended(item, execution.seconds)
-        if _reads(before, name) or f"pin:{name}" in execution.inputs or execution.fault:
+        if before.reads(name) or f"pin:{name}" in execution.inputs or execution.fault:
             there[item.id] = item
             bad_input |= execution.bad_input
     if not there:
@@ -48,12 +47,12 @@ def run_at(site: Site, items: Sequence[Item], at: str, jobs: int | None, *, name
         here.id: list(comparer.changes(here.claims, there[here.id].claims))
         for here in _receipts_at_pin(site, reopened, name, jobs)
     }
+    diffs = {
+        key: comparer.evidence((change.old, change.new) for change in each if change.turned)
+        for key, each in changes.items()
+    }
     ordered = tuple(there[key] for key in tried if key in there)
-    return Run(site, ordered, bad_input, f"{name}@{revision.name}", changes)
-
-
-def _reads(item: Item, name: str) -> bool:
-    return pin_of(item.row) == name or bool(item.receipt and f"pin:{name}" in item.receipt.inputs)
+    return Run(site, ordered, bad_input, f"{name}@{revision.name}", changes, diffs)
 
 
 def _execute(site: Site, items: Sequence[Item], at: str, jobs: int | None) -> Iterator[Execution]:

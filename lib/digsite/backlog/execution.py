@@ -80,10 +80,6 @@ class Execution:
         kind = InputError if self.bad_input else Unavailable
         return kind(f"{self.row.id}: {self.fault}")
 
-    @property
-    def failure(self) -> str:
-        return str(self.fault or "")
-
 
 def execute_item(site: Site, item: str, env: Mapping[str, str]) -> Execution:
     """Run one item's notebook with these variables added to its environment."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
-from digsite.backlog.inputs import pin_of
 from digsite.backlog.items import Item
 from digsite.backlog.status import Where, site_at, status
 from digsite.errors import count, some
@@ -104,14 +103,10 @@ def diff(pin: str, rev: str, *, site: Where = None) -> Impact:
     """The changes from a pin to another revision, and the items whose evidence they touch."""
     site = site_at(site)
     old = open_tree(site.pin(pin).name, site=site)
-    changes = old.diff(rev)
-    about = [item for item in status(site) if _reads(item, pin)]
+    changes = old.diff(old.revision.source.revision(rev, fresh=True).name)
+    about = [item for item in status(site) if item.reads(pin)]
     unknown = [item.id for item in about if not (item.current and item.claims)]
     return Impact(rev, changes, _touches(about, old, changes), unknown)
-
-
-def _reads(item: Item, pin: str) -> bool:
-    return pin_of(item.row) == pin or bool(item.receipt and pin in item.receipt.pins)
 
 
 def _touches(items: Sequence[Item], old: Tree, changes: Diff) -> list[Touch]:

@@ -5,9 +5,11 @@
 | `pin:NAME` | that pin's table in digsite.toml | receipt |
 | `file:PATH` | a file of the site, or all the files under a folder | receipt |
 | `names:PATH` | the names in a folder | receipt |
+| `exists:PATH` | whether that is a file, a folder or nothing | receipt |
 | `glob:GLOB` | the site's working files that match | receipt |
 | `outside:PATH` | a file or folder elsewhere on this machine | stamp |
 | `prose`, `digsite` | the notebook's other cells, and digsite's own code | stamp |
+| `hindered:CLAIM` | whatever was in that claim's way, which is taken to have passed | stamp |
 """
 
 import hashlib
@@ -36,6 +38,8 @@ _CHANGES = {
     "target": "Its target has changed.",
     "pin": "The pin {} has moved.",
     "names": "The files in {} have changed.",
+    "exists": "{} has come or gone.",
+    "hindered": "The claim {} was unknown for a reason that may have passed.",
     "glob": "The files matching {} have changed.",
     "prose": "Its notebook's prose has changed.",
     "digsite": "digsite has changed.",
@@ -44,7 +48,7 @@ _CHANGES = {
 
 def is_tracked(name: str) -> bool:
     """Whether an input is the same on every machine, and so belongs in a receipt."""
-    return name.partition(":")[0] not in ("outside", "prose", "digsite")
+    return name.partition(":")[0] not in ("outside", "prose", "digsite", "hindered")
 
 
 def pin_of(row: Row) -> str:
@@ -110,6 +114,8 @@ class Inputs:
                 return _of_file(path)
             case "names":
                 return hash_of(sorted({name.partition("/")[0] for name in self._under(which)}))
+            case "exists" if path.exists():
+                return "folder" if path.is_dir() else "file"
             case "glob":
                 from digsite.config.globs import matcher
 

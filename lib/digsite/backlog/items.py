@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from digsite.backlog import receipts
-from digsite.backlog.inputs import Inputs
+from digsite.backlog.inputs import Inputs, pin_of
 from digsite.backlog.receipts import Receipt, Status
 from digsite.backlog.stamps import Stamp, Stamps
 from digsite.backlog.table import Row
@@ -109,6 +109,10 @@ class Item:
             return f"{self.status} (out of date)"
         unrun = self.never_run and self.row.notebook and not self.obstacle
         return f"{self.status} (never run)" if unrun else self.status
+
+    def reads(self, pin: str) -> bool:
+        """Whether its row names this pin, or its latest run read it."""
+        return pin_of(self.row) == pin or bool(self.receipt and f"pin:{pin}" in self.receipt.inputs)
 
     def obstructed(self, why: object) -> "Item":
         return replace(self, obstacle=str(why), cached=False)

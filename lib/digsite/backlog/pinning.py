@@ -51,7 +51,7 @@ def pin(
             like = site.pins[name]
     wanted = Pin(name, like.source, "", url=urls.without_credentials(url or like.url))
     opened = open_source(wanted, site.root)
-    pinned = opened.pinned(name, opened.revision(rev))
+    pinned = opened.pinned(name, opened.revision(rev, fresh=True))
     site.save_pin(pinned)
     return pinned
 

@@ -1,6 +1,7 @@
 """What a run answers, and its progress on the way."""
 
 import sys
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import indent
@@ -8,10 +9,12 @@ from typing import Any, NamedTuple
 
 from digsite.backlog.items import Item
 from digsite.backlog.status import Items
-from digsite.claims.records import Record
-from digsite.errors import count
+from digsite.claims.records import Record, unquoted
+from digsite.errors import count, some
 
+# For each claim whose verdict turned.
 _DIFF_LINES = 40
+_VALUE_WIDTH = 80
 
 
 class Change(NamedTuple):
@@ -38,18 +41,29 @@ class Change(NamedTuple):
         return not (self.old and self.new) or self.old["verdict"] != self.new["verdict"]
 
     def __repr__(self) -> str:
-        lines = self.diff.splitlines() if self.turned else []
-        if lines[_DIFF_LINES:]:
-            lines[_DIFF_LINES:] = [f"… and {len(lines) - _DIFF_LINES:,} more lines in --json"]
-        sides = [f"was: {_state(self.old)}", f"now: {_state(self.new)}"]
-        return f"{self.name}: {self.text}\n" + indent("\n".join([*sides, *lines]), "  ")
+        lines = [f"was: {_state(self.old, self.new)}", f"now: {_state(self.new, self.old)}"]
+        return f"{self.name}: {self.text}\n" + indent("\n".join(lines), "  ")
 
 
-def _state(claim: Record | None) -> str:
+def _state(claim: Record | None, other: Record | None) -> str:
+    """A verdict with its value; of a long list or table, with what the other side lacks."""
     if not claim:
         return "not evaluated"
-    value = "" if claim["value"] is None else f", value {claim['value']!r}"
-    return f"{claim['verdict']}{value}"
+    verdict: str = claim["verdict"]
+    value, theirs = claim["value"], other["value"] if other else None
+    alike = isinstance(value, list | dict) and isinstance(theirs, type(value))
+    if alike and max(len(repr(value)), len(repr(theirs))) > _VALUE_WIDTH:
+        ours = _members(value)
+        shown = {repr(unquoted(each)): repr(each) for each in ours}
+        here, there = (Counter(map(repr, unquoted(side))) for side in (ours, _members(theirs)))
+        if here != there:
+            own = some((shown[each] for each in (here - there).elements()), 20)
+            return f"{verdict}, {count(len(ours), 'value')}" + (own and f", with {own}")
+    return verdict if value is None else f"{verdict}, value {value!r}"
+
+
+def _members(value: Any) -> list[object]:
+    return [{key: each} for key, each in value.items()] if isinstance(value, dict) else list(value)
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,6 +76,8 @@ class Run(Items):
     at: str = ""
     #: By id, for each item that is reopened there.
     changes: Mapping[str, Sequence[Change]] = field(default_factory=dict)
+    #: By id, one diff for all of the claims whose verdict turned.
+    diffs: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def exit_status(self) -> int:
@@ -81,7 +97,10 @@ class Run(Items):
 
     def _notes(self, item: Item) -> list[str]:
         changes = sorted(self.changes.get(item.id, ()), key=lambda change: not change.turned)
-        return [*super()._notes(item), *map(repr, changes)]
+        diff = self.diffs.get(item.id, "").splitlines()
+        if left := diff[(most := _DIFF_LINES * sum(change.turned for change in changes)) :]:
+            diff[most:] = [f"… and {count(len(left), 'more line')} in --json"]
+        return [*super()._notes(item), *map(repr, changes), *diff]
 
     def __repr__(self) -> str:
         if self.at:

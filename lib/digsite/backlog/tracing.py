@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from digsite.claims.digs import TRACE
 from digsite.claims.timeline import Timeline
 from digsite.errors import InputError
 from digsite.sources import open_source
+from digsite.sources.repo import GitFailed
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,8 +46,10 @@ def trace(
     # Fetching belongs here, where it shows its progress and has no time limit.
     pinned = site.pin(name)
     source = open_source(pinned, site.root)
-    ends = [source.revision(rev.removeprefix(f"{name}@")) for rev in (first, last or pinned.rev)]
-    source.between(*ends)
+    revs = (rev.removeprefix(f"{name}@") for rev in (first, last or pinned.rev))
+    ends = [source.revision(rev, fresh=True) for rev in revs]
+    with suppress(GitFailed):  # The notebook repairs a damaged cache.
+        source.between(*ends)
     execution = execute_item(site, item, {TRACE: json.dumps([name, *(end.name for end in ends)])})
     if execution.error:
         raise execution.error

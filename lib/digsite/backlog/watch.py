@@ -11,7 +11,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, wraps
 from importlib.util import source_from_cache
 from pathlib import Path
 from types import FrameType
@@ -21,12 +21,20 @@ from digsite.backlog.inputs import PACKAGE, Inputs
 from digsite.config.cache import cache_dir
 from digsite.config.inputs import EVENT
 from digsite.config.site import FILE, Site
-from digsite.errors import CouldNotLook, Unavailable
+from digsite.errors import CouldNotLook, Hindered, Unavailable
 
 _TOOLING = {".git", "site-packages", "dist-packages", "__pycache__"}
 # These read the whole site for their own ends, and announce what a notebook gets from them.
 _BOOKKEEPERS = ("digsite.sources", "digsite.backlog")
 _IMPORTERS = ("importlib", "_frozen_importlib", "pkgutil")
+# Asking about a file raises no audit event, so these are made to: each with the input that it is.
+_ASKED = "digsite.asked"
+_QUESTIONS = (
+    (os.path, "exists", ("exists", "lexists", "isfile", "isdir")),
+    (Path, "exists", ("exists", "is_file", "is_dir")),
+    (os.path, "file", ("getsize",)),
+    (Path, "file", ("stat",)),
+)
 
 
 @dataclass
@@ -68,6 +76,7 @@ class Watch:
         self._apart = {each.resolve() for each in apart} - {site.root, *site.root.parents}
         self._handlers: dict[str, Callable[..., None]] = {
             EVENT: self._announced,
+            _ASKED: self._asked,
             "open": self._opened,
             "os.listdir": self._listed,
             "os.scandir": self._listed,
@@ -90,16 +99,21 @@ class Watch:
                     thread.busy = False
 
         sys.addaudithook(hook)
+        for owner, kind, names in _QUESTIONS:
+            for name in names:
+                setattr(owner, name, _announcing(getattr(owner, name), kind))
 
     def _cell_ended(self, result: Any) -> None:
         error = result and result.error_in_exec
-        for refusal in CouldNotLook, Unavailable:
+        for refusal in Hindered, CouldNotLook, Unavailable:
             if isinstance(error, refusal):
                 self._write("refusals", type(error).__name__, refusal.__name__)
 
     def _announced(self, kind: str, name: str, value: str) -> None:
         if kind == "revision":
             self._write("revisions", name, value)
+        elif kind == "hindered":
+            self._write("inputs", f"hindered:{name}", "then")
         elif kind == "pin" and name != ".":
             self._note(f"pin:{name}")
         elif kind == "files":
@@ -108,6 +122,16 @@ class Watch:
             self._note(f"outside:{name}")
         elif kind == "file" and (own := self._own(name)):
             self._note(f"file:{own}")
+
+    def _asked(self, kind: str, path: object, caller: FrameType) -> None:
+        """Only the author's own questions count: tools look all over for their settings."""
+        module = caller.f_globals
+        if module.get("__name__") in ("__main__", "glob") or self._own_module(
+            module.get("__file__")
+        ):
+            own = self._own(path)
+            if own and f"file:{own}" not in self._seen and not self._called_by(_BOOKKEEPERS):
+                self._note(f"{kind}:{own}")
 
     def _opened(self, path: object, mode: object, flags: int) -> None:
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
@@ -181,6 +205,15 @@ class Watch:
 
     def _write(self, section: str, name: str, value: str) -> None:
         os.write(self._log, json.dumps([section, name, value]).encode() + b"\n")
+
+
+def _announcing(ask: Callable[..., Any], kind: str) -> Callable[..., Any]:
+    @wraps(ask)
+    def announced(*arguments: Any, **options: Any) -> Any:
+        sys.audit(_ASKED, kind, next(iter([*arguments, *options.values()]), None), sys._getframe(1))
+        return ask(*arguments, **options)
+
+    return announced
 
 
 def _source_of(bytecode: str) -> str | None:

@@ -1,12 +1,13 @@
 """What a claim returns: a verdict, with what was seen and where."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
-from digsite.claims.records import unquoted
-from digsite.errors import CouldNotLook, InputError, count, some
+from digsite.claims.records import unquoted, written
+from digsite.errors import CouldNotLook, Hindered, InputError, count, some
 from digsite.trees import Span, Spans, Tree
 from digsite.trees.compare import Comparison
 
@@ -29,6 +30,10 @@ class Check:
     exhibits: tuple[object, ...] = ()
     #: The part of the evidence that was found, and not merely searched in vain.
     found: tuple[Span, ...] = ()
+    #: Whether it is unknown for a reason that may pass, so that the next run should try again.
+    hindered: bool = False
+    #: The texts that its author typed. Any other in its values may be source, even one expected.
+    own: frozenset[str] = frozenset()
 
     def __and__(self, other: "Check") -> "Check":
         """Both. The evidence of a refutation is that of the parts which fail."""
@@ -44,6 +49,8 @@ class Check:
             tuple(dict.fromkeys(span for check in deciding for span in check.evidence)),
             tuple({id(each): each for check in both for each in check.exhibits}.values()),
             tuple(span for check in deciding for span in check.found),
+            any(check.hindered for check in deciding),
+            self.own | other.own,
         )
 
     def __bool__(self) -> bool:
@@ -85,8 +92,9 @@ def equals(value: object, expected: object, *, evidence: object = ()) -> Check:
     seen, wanted = plain(value), plain(expected)
     spans, exhibits = _sorted_out(evidence)
     same = seen == wanted
-    reason = "The value is as expected." if same else _difference(seen, wanted)
-    return Check(_verdict(same), reason, seen, wanted, spans, exhibits, spans)
+    own = frozenset(written(sys._getframe(1).f_code))
+    reason = "The value is as expected." if same else _difference(*unquoted([seen, wanted], own))
+    return Check(_verdict(same), reason, seen, wanted, spans, exhibits, spans, own=own)
 
 
 def ordered(*steps: Span | Spans) -> Check:
@@ -160,7 +168,6 @@ def _position(span: Span) -> int:
 
 
 def _difference(seen: Any, wanted: Any) -> str:
-    seen = unquoted(seen, wanted)
     if max(len(repr(seen)), len(repr(wanted))) <= _SPELLED:
         return f"The value is {seen!r}, not {wanted!r}."
     if isinstance(seen, list) and isinstance(wanted, list):
@@ -187,7 +194,9 @@ def _existence(spans: Spans, expected: bool) -> Check:
 def _fails(test: Callable[[Span], object]) -> Callable[[Span], bool]:
     def fails(span: Span) -> bool:
         result = test(span)
-        return result.verdict != "holds" if isinstance(result, Check) else not result
+        if isinstance(result, Check) and result.verdict == "unknown":
+            raise (Hindered if result.hindered else CouldNotLook)(result.reason)
+        return result.verdict == "refuted" if isinstance(result, Check) else not result
 
     return fails
 

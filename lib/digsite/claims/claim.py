@@ -38,7 +38,8 @@ class Claim:
             reason = (
                 f"{check.reason} So it {state}, but under its control, {control.text}, {outcome}"
             )
-            check = replace(check, verdict="unknown", reason=reason)
+            hindered = control.check.hindered
+            check = replace(check, verdict="unknown", reason=reason, hindered=hindered)
         return replace(self, check=check, control=control, at_pin=True)
 
     @property
@@ -69,7 +70,8 @@ class Claim:
     def on(self, *trees: Tree) -> "Claim":
         """The same claim about other trees of its pins, or about any tree if it takes just one."""
         if len(trees) == len(self.question.trees) == 1:
-            question = Question(self.question.function, [trees[0].whole])
+            kept = self.question.trees[0].selection
+            question = Question(self.question.function, [Tree(trees[0].snapshot, kept)])
         else:
             question = self.question.about(*trees)
         return Claim(self.item, self.text, question, question.ask())
@@ -83,6 +85,9 @@ class Claim:
     def record(self) -> records.Record:
         check, control = self.check, self.control
         evidence = check.evidence[: records.EVIDENCE]
+        values = [check.value, check.expected]
+        if self.at_pin:  # Only a run at the pin reaches a tracked file.
+            values = records.unquoted(values, check.own)
         return {
             "kind": "claim",
             "item": self.item,
@@ -90,9 +95,8 @@ class Claim:
             "text": self.text,
             "verdict": check.verdict,
             "reason": check.reason,
-            # Only a run at the pin reaches a tracked file.
-            "value": records.unquoted(check.value, check.expected) if self.at_pin else check.value,
-            "expected": check.expected,
+            "value": values[0],
+            "expected": values[1],
             "pins": {tree.pin: tree.snapshot.revision.name for tree in self.question.trees[::-1]},
             "evidence": [records.place(span) for span in evidence],
             "evidence_count": len(check.evidence),

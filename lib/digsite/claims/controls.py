@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from digsite.claims.checks import Check, Verdict
-from digsite.claims.evaluation import Question
+from digsite.claims.evaluation import Question, unknown
 from digsite.errors import DigsiteError, InputError, Unavailable, some
 from digsite.trees import Span, Spans, Tree
 
@@ -73,7 +73,7 @@ def _try(question: Question, check: Check, named: Named) -> Control:
     except Unavailable:
         raise
     except DigsiteError as error:
-        result = Check("unknown", str(error))
+        result = unknown(error)
     except Exception as error:
         # The reason reaches a tracked file, and the message may hold source or a local path.
         print(f"The control raised {error!r}", file=sys.stderr)
@@ -104,6 +104,8 @@ def _removals(check: Check) -> Iterator[Named]:
             for group in groups
         ]
     yield lambda *_: [_removed(group) for group in groups]
+    # An expression leaves a hole that does not parse, and 0 fills one in every language.
+    yield lambda *_: [group.replaced("0") for group in groups]
 
 
 def _removed(spans: Spans) -> Tree:

@@ -9,6 +9,7 @@ from digsite.claims import records
 from digsite.claims.claim import Claim
 from digsite.claims.controls import Named, check_named
 from digsite.claims.evaluation import Function, Question
+from digsite.config import inputs
 from digsite.config.site import DISPOSITIONS, Site
 from digsite.errors import InputError, count, suggest
 from digsite.trees import Tree, open_tree
@@ -81,6 +82,8 @@ class Dig:
             claim = Claim(self.item, text, question, question.ask())
             if not os.environ.get(AT) and not os.environ.get(TRACE):
                 claim = claim.controlled(control)
+            if claim.check.hindered:
+                inputs.note("hindered", claim.name)
             self.claims[claim.name] = claim
             records.show(claim, claim.record())
             if asked := os.environ.get(TRACE):

@@ -4,11 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from digsite.claims.checks import Check
-from digsite.errors import CouldNotLook, InputError
+from digsite.errors import CouldNotLook, DigsiteError, Hindered, InputError
+from digsite.sources.base import NoSuchRevision
 from digsite.trees import Tree
 from digsite.trees.opening import standing_in
 
 Function = Callable[..., Check]
+
+
+def unknown(error: DigsiteError) -> Check:
+    return Check("unknown", str(error), hindered=isinstance(error, Hindered | NoSuchRevision))
 
 
 @dataclass(frozen=True)
@@ -17,14 +22,17 @@ class Question:
 
     function: Function
     trees: Sequence[Tree]
+    #: The trees that the author gave, where others have taken their places.
+    given: Sequence[Tree] = ()
 
     def ask(self, **options: object) -> Check:
         """A failed lookup gives `unknown`. Any other exception is the author's to see."""
+        pins = (self.trees[place].whole for place in self._places() if not self._fixed(place))
         try:
-            with standing_in(self.trees):
+            with standing_in(pins):
                 check = self.function(*self.trees, **options)
         except CouldNotLook as error:
-            return Check("unknown", str(error))
+            return unknown(error)
         if not isinstance(check, Check):
             raise InputError(
                 f"The claim {self.function.__name__} returned a {type(check).__name__}. "
@@ -34,22 +42,35 @@ class Question:
 
     def about(self, *others: Tree) -> "Question":
         """The same question, with each of these trees in the place of the one that it is from."""
-        trees = list(self.trees)
+        question = self
         for other in others:
-            same_pin = [at for at, tree in enumerate(self.trees) if tree.pin == other.pin]
-            if not same_pin:
+            places = [place for place in self._places() if self.trees[place].pin == other.pin]
+            if not places:
                 raise InputError(f"The claim is not about {other.pin}. Add that to its pins=.")
-            commit = other.snapshot.revision.commit
-            exact = (at for at in same_pin if self.trees[at].snapshot.revision.commit == commit)
-            trees[next(exact, same_pin[0])] = other.whole
-        return Question(self.function, trees)
+            revision = other.snapshot.revision
+            exact = (place for place in places if self.trees[place].snapshot.revision == revision)
+            question = question.replacing(self.trees[next(exact, places[0])], other)
+        return question
+
+    def replacing(self, old: Tree, new: Tree) -> "Question":
+        """The same question about another tree, of which it keeps to the same selection."""
+        trees = [Tree(new.snapshot, old.selection) if each is old else each for each in self.trees]
+        return Question(self.function, trees, self.given or self.trees)
 
     def at(self, rev: str) -> "Question":
         """The same question at `REV` of the first pin, or at `NAME@REV`."""
         tree, rev = self.tree_for(rev)
-        return self.about(tree.at(rev))
+        return self.replacing(tree, tree.whole.at(rev))
 
     def tree_for(self, rev: str) -> tuple[Tree, str]:
         name, _, rest = rev.partition("@")
-        named = [tree for tree in self.trees if rest and tree.pin == name]
-        return (named[0], rest) if named else (self.trees[0], rev)
+        if not rest or all(tree.pin != name for tree in self.trees):
+            name, rest = self.trees[0].pin, rev
+        return next(self.trees[at] for at in self._places() if self.trees[at].pin == name), rest
+
+    def _places(self) -> list[int]:
+        """Where the trees are: a pin itself comes before the same pin at a named revision."""
+        return sorted(range(len(self.trees)), key=self._fixed)
+
+    def _fixed(self, place: int) -> bool:
+        return (self.given or self.trees)[place].snapshot.fixed

@@ -2,8 +2,11 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from types import CodeType
 from typing import TYPE_CHECKING, Any
+
+from digsite.config.files import digest
 
 if TYPE_CHECKING:
     from digsite.trees import Span
@@ -14,7 +17,7 @@ EVIDENCE = 1000
 
 Record = dict[str, Any]
 
-_NAME = re.compile(r"[\w@$#./:+*^~<>=\[\]-]{0,200}")
+_NAME = re.compile(r"[\w@$#./:+*^~<>=\[\]-]{0,200}|\(text [0-9a-f]{8}\)")
 
 
 def show(thing: object, record: Record) -> None:
@@ -29,8 +32,6 @@ def show(thing: object, record: Record) -> None:
 
 def place(span: "Span") -> Record:
     """One piece of evidence."""
-    from digsite.config.files import digest
-
     revision = span.tree.snapshot.revision
     return {
         "pin": span.tree.pin,
@@ -45,11 +46,8 @@ def place(span: "Span") -> Record:
     }
 
 
-def unquoted(value: Any, expected: Any) -> Any:
-    """A value with a hash in place of any text that is neither a name nor the author's own."""
-    from digsite.config.files import digest
-
-    own = set(_texts(expected))
+def unquoted(value: Any, own: Container[str] = ()) -> Any:
+    """A value with a hash in place of any text that is neither a name nor the author's `own`."""
 
     def clean(each: Any) -> Any:
         if isinstance(each, dict):
@@ -63,9 +61,10 @@ def unquoted(value: Any, expected: Any) -> Any:
     return clean(value)
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for each in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _texts(each)
+def written(code: object) -> Iterator[str]:
+    """The text that is typed in a function's code."""
+    if isinstance(code, str):
+        yield code
+    elif isinstance(code, CodeType | tuple | frozenset):
+        for each in code.co_consts if isinstance(code, CodeType) else code:
+            yield from written(each)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from digsite.claims.checks import Check, Verdict
 from digsite.claims.evaluation import Question
 from digsite.errors import Unavailable, count
-from digsite.trees import Tree
 from digsite.trees.reads import Reads, recording
 from digsite.trees.walk import Walk
 
@@ -74,29 +73,36 @@ class Timeline:
 
 def trace(name: str, text: str, question: Question, first: str, last: str | None) -> Timeline:
     tree, first = question.tree_for(first)
-    walk = Walk(tree.at(first), tree.at(last.removeprefix(f"{tree.pin}@")) if last else tree)
+    at = tree.whole.at
+    walk = Walk(at(first), at(last.removeprefix(f"{tree.pin}@")) if last else tree)
     changes: list[Change] = []
     reads: Reads | None = None
+    obstacles: list[Unavailable] = []
     evaluations = 0
     for index, revision in enumerate(walk):
         if reads and not walk.touches(reads):
             continue
         with recording(tree.pin) as reads:
-            check = _ask(question, tree, walk.tree())
+            try:
+                check = _ask(question.replacing(tree, walk.tree()))
+            except Unavailable as error:
+                obstacles.append(error)
+                check, reads.revision = Check("unknown", str(error)), True
         evaluations += 1
         if not changes or (check.verdict, check.value) != (changes[-1].verdict, changes[-1].value):
             where = revision.name, revision.short, index, revision.date, revision.subject
             link = revision.source.permalink(revision)
             changes.append(Change(*where, link, check.verdict, check.value, check.reason))
+    if len(obstacles) == evaluations:
+        raise obstacles[0]  # What is in the way at every revision, as a missing Node is.
     end = walk.revisions[-1].short
     return Timeline(name, text, tree.pin, len(walk.revisions), end, evaluations, changes)
 
 
-def _ask(question: Question, pinned: Tree, tree: Tree) -> Check:
+def _ask(question: Question) -> Check:
     """A claim written for today's code may trip over yesterday's, and then it cannot tell."""
-    trees = [tree if each is pinned else each for each in question.trees]
     try:
-        check = Question(question.function, trees).ask()
+        check = question.ask()
         for span in check.evidence:
             span.tree.snapshot.refuse_floating()
     except Unavailable:

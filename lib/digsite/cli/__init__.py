@@ -1,6 +1,7 @@
 """The `digsite` command: one thin module for each group of commands."""
 
 import sys
+import traceback
 
 import click
 
@@ -35,4 +36,8 @@ def main() -> None:
         sys.exit(error.exit_status)
     except OSError as error:
         print(f"digsite: {error}. Fix that and try again.", file=sys.stderr)
+        sys.exit(Unavailable.exit_status)
+    except Exception:
+        # Python's own status for a crash is 1, which a script would take for findings.
+        traceback.print_exc()
         sys.exit(Unavailable.exit_status)

@@ -5,7 +5,7 @@ from typing import Literal
 
 EVENT = "digsite.input"
 
-Kind = Literal["pin", "revision", "file", "files"]
+Kind = Literal["pin", "revision", "file", "files", "hindered"]
 
 
 def note(kind: Kind, name: str, value: str = "") -> None:
@@ -16,5 +16,6 @@ def note(kind: Kind, name: str, value: str = "") -> None:
     | revision | `NAME@REV`, or `PATH@REV` with an absolute path | the commit that it meant |
     | file | an absolute path to a file or folder, which may lie outside the site | |
     | files | a glob over the site's working files | |
+    | hindered | a claim that is `unknown` for a reason that may pass | |
     """
     sys.audit(EVENT, kind, name, value)

@@ -4,9 +4,14 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from digsite.config.pins import Pin
+from digsite.errors import InputError
 from digsite.sources.repo import Repo
 
 Kind = Literal["repository", "release", "site"]
+
+
+class NoSuchRevision(InputError):
+    """The source has no such revision, as far as this machine can see it today."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,8 @@ class Revision:
     #: Set on the revisions that `Source.between` gives.
     date: str = field(default="", compare=False)
     subject: str = field(default="", compare=False)
+    #: Why one of those could not be fetched. It then has no commit.
+    fault: str = field(default="", compare=False)
 
     @property
     def short(self) -> str:
@@ -32,8 +39,8 @@ class Source(Protocol):
     #: Where it comes from, fit to publish: no credentials, and empty for a local path.
     address: str
 
-    def revision(self, rev: str) -> Revision:
-        """Find a revision, fetching it if need be."""
+    def revision(self, rev: str, *, fresh: bool = False) -> Revision:
+        """Find a revision, fetching it if need be. `fresh` asks upstream even about a git tag."""
 
     def between(self, first: Revision, last: Revision) -> list[Revision]:
         """Every revision from `first` to `last`, both included, oldest first."""

@@ -2,21 +2,23 @@
 
 import io
 import re
-import shutil
 import sys
-from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from digsite.config.cache import SOURCES, cache_dir
 from digsite.config.files import digest
+from digsite.config.pins import COMMIT
 from digsite.errors import Unavailable
 from digsite.sources.commits import build_in_place
 from digsite.sources.repo import GitFailed, Repo, git
 from digsite.sources.urls import without_credentials
 
-EVERYTHING = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+_EVERYTHING = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+# Where upstream's HEAD is kept, since its default branch may become another.
+_DEFAULT = "refs/upstream/HEAD"
 
 
 class Clone:
@@ -28,16 +30,61 @@ class Clone:
         self._lock = FileLock(f"{self._folder}.lock")
         self.repo = Repo(self._folder)
 
-    def ensure(self) -> bool:
-        """Clone unless that has been done, and say whether it happened now."""
+    def resolve(self, rev: str, *, fresh: bool) -> str | None:
+        """Only a branch, something that the clone lacks, or a tag if `fresh`, asks the network."""
+        try:
+            return self._resolve(rev, fresh)
+        except GitFailed:
+            self.repair()
+            return self._resolve(rev, fresh)
+
+    def repair(self) -> bool:
+        """Say whether the clone was damaged. It goes only once a new one is ready."""
         with self._lock:
-            if (self._folder / "HEAD").is_file():
-                return False
-            print(f"Cloning {self.shown}", file=sys.stderr)
-            build_in_place(self._folder, self._clone)
-            return True
+            if damaged := self.repo.damaged:
+                build_in_place(self._folder, self._clone)
+            return damaged
+
+    def _resolve(self, rev: str, fresh: bool) -> str | None:
+        with self._lock:
+            if new := not (self._folder / "HEAD").is_file():
+                build_in_place(self._folder, self._clone)
+        commit = self.repo.resolve(rev)
+        name = re.sub(r"^(refs/)?(heads/|tags/)?|[~^].*", "", rev)
+        if not new and (not commit or self._can_move(name, fresh)):
+            try:
+                self._update(head=name == "HEAD")
+            except Unavailable as error:
+                if not commit:
+                    raise
+                print(f"{error}\nUsing {rev} as last fetched, {commit[:10]}.", file=sys.stderr)
+            commit = self.repo.resolve(rev)
+        if not commit and COMMIT.fullmatch(rev):
+            # It may be on no branch, as a pull request's head is.
+            with suppress(Unavailable):
+                self._fetch(f"{rev}:refs/pins/{rev}")
+            commit = self.repo.resolve(rev)
+        return commit
+
+    def _can_move(self, name: str, tags: bool) -> bool:
+        kinds = ["refs/heads", *["refs/tags"] * tags]
+        return not COMMIT.fullmatch(name) and name in ("HEAD", *self.repo.refs(*kinds))
+
+    def _update(self, *, head: bool) -> None:
+        try:
+            self._fetch(*_EVERYTHING, *[f"+HEAD:{_DEFAULT}"] * head)
+        except Unavailable:
+            # If upstream answers, the fault may be the clone's.
+            self._talk(["ls-remote", "--", self._url, "HEAD"])
+            if not self.repair():
+                raise
+        else:
+            if head:
+                with self._lock:
+                    self.repo.run("symbolic-ref", "HEAD", _DEFAULT)
 
     def _clone(self, folder: Path) -> None:
+        print(f"Cloning {self.shown}", file=sys.stderr)
         self._talk(["clone", "--bare", "--progress", "--template=", "--", self._url, str(folder)])
         repo = Repo(folder)
         for remote in repo.run("remote").split():
@@ -46,22 +93,12 @@ class Clone:
         repo.run("config", "gc.auto", "0")
         repo.run("config", "maintenance.auto", "false")
 
-    def fetch(self, refspecs: Sequence[str] = EVERYTHING) -> None:
+    def _fetch(self, *refspecs: str) -> None:
         with self._lock:
-            for abandoned in self._folder.glob("refs/**/*.lock"):
+            for abandoned in self._folder.glob("**/*.lock"):
                 abandoned.unlink()
-            self._talk(
-                [f"--git-dir={self._folder}", "fetch", "--progress", "--", self._url, *refspecs]
-            )
-
-    def repair(self) -> bool:
-        """Clone again if the clone is damaged, and say whether it was."""
-        with self._lock:
-            try:
-                self.repo.run("fsck", "--no-dangling", "--no-progress")
-            except GitFailed:
-                shutil.rmtree(self._folder, ignore_errors=True)
-            return self.ensure()
+            options = ("--progress", "--prune", "--", self._url)
+            self._talk([f"--git-dir={self._folder}", "fetch", *options, *refspecs])
 
     def _talk(self, arguments: list[str]) -> None:
         """Run git with the user's own settings and logins, passing on its progress."""
@@ -78,5 +115,6 @@ class Clone:
                 cause = next((line for line in said if line.startswith("fatal:")), " ".join(said))
                 raise Unavailable(
                     f"Cannot fetch {self.shown} ({cause.removeprefix('fatal: ')}). Check the "
-                    "address and the network, or point DIGSITE_SOURCE_<NAME> at a local clone."
+                    "address, the network and the disk, "
+                    "or point DIGSITE_SOURCE_<NAME> at a local clone."
                 )

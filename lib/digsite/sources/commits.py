@@ -3,10 +3,11 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from digsite.sources.repo import Repo
+from digsite.sources.repo import GitFailed, Repo
 
 # 2000-01-01, the date of every commit that digsite makes unless it is given another.
 EPOCH = 946_684_800
@@ -52,6 +53,28 @@ def commit(
         script += [os.fsencode(f'M 100644 inline "{quoted}"\n'), _data(content)]
     repo.run("fast-import", "--quiet", "--force", stdin=b"".join(script))
     return repo.run("rev-parse", ref).strip()
+
+
+def keep(repo: Repo, ref: str, files: Collection[tuple[str, bytes]], message: str) -> str:
+    """Commit to a repository of the cache, which may be new or damaged. Hold a lock meanwhile."""
+
+    def attempt() -> str:
+        if not (repo.git_dir / "HEAD").is_file():
+            build_in_place(repo.git_dir, init)
+        (repo.git_dir / f"{ref}.lock").unlink(missing_ok=True)
+        return commit(repo, ref, files, message)
+
+    with suppress(GitFailed):
+        if repo.holds(made := attempt()):
+            return made
+    discard_if_damaged(repo)
+    return attempt()
+
+
+def discard_if_damaged(repo: Repo) -> bool:
+    if damaged := repo.damaged:
+        shutil.rmtree(repo.git_dir, ignore_errors=True)
+    return damaged
 
 
 def _data(content: bytes) -> bytes:

@@ -4,14 +4,15 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
 
-from digsite.errors import CouldNotLook, InputError, Unavailable
+from digsite.errors import Hindered, InputError, Unavailable
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
@@ -40,7 +41,7 @@ REDIRECTING = (
 )
 
 
-class GitFailed(CouldNotLook):
+class GitFailed(Hindered):
     """git exited with an error."""
 
 
@@ -106,10 +107,11 @@ class Repo:
             command = [f"--git-dir={self.git_dir}", "-c", "advice.graftFileDeprecated=false"]
             with git([*command, *arguments], unset | _READING, request) as process:
                 assert process.stdout and process.stderr
+                complaint = _listen(process.stderr)
                 yield process.stdout
-                complaint = process.stderr.read()
                 if process.wait():
-                    said = complaint.decode(errors="replace").strip().rpartition("\n")[2]
+                    # This can reach a receipt, which holds no local path.
+                    said = complaint().replace(str(self.git_dir), ".git")
                     raise GitFailed(f"git {arguments[0]} failed: {said}")
 
     def run(self, *arguments: str, stdin: bytes = b"") -> str:
@@ -141,6 +143,21 @@ class Repo:
     @property
     def shallow(self) -> bool:
         return self.run("rev-parse", "--is-shallow-repository").strip() == "true"
+
+    @property
+    def damaged(self) -> bool:
+        return not self._succeeds("fsck", "--no-dangling", "--no-progress")
+
+    def holds(self, commit: str) -> bool:
+        """Whether a commit's folders can be listed."""
+        return self._succeeds("ls-tree", "-r", "-d", commit)
+
+    def _succeeds(self, *arguments: str) -> bool:
+        try:
+            self.run(*arguments)
+        except GitFailed:
+            return False
+        return True
 
     def entries(self, commit: str) -> Iterator[tuple[str, str, str]]:
         """The path, mode and object id of everything in a commit, in path order."""
@@ -208,6 +225,23 @@ class Repo:
         options = ("--porcelain", "--no-textconv", "--no-ignore-revs-file", f"-L{start},{end}")
         told = self.run("blame", *options, commit, "--", path)
         return re.findall(r"^([0-9a-f]{40,64}) \d+ \d+", told, re.MULTILINE)
+
+
+def _listen(pipe: IO[bytes]) -> Callable[[], str]:
+    """Gives the last line. Of a damaged store git says more than a pipe holds, and would wait."""
+    heard = []
+
+    def hear(descriptor: int) -> None:
+        with open(descriptor, "rb", buffering=0) as own:
+            heard.append(own.read())
+
+    def last_line() -> str:
+        listener.join()
+        return b"".join(heard).decode(errors="replace").strip().rpartition("\n")[2]
+
+    listener = threading.Thread(target=hear, args=[os.dup(pipe.fileno())], daemon=True)
+    listener.start()
+    return last_line
 
 
 def _batch(output: IO[bytes], most: int) -> Iterator[bytes | int | None]:

@@ -1,19 +1,13 @@
 """A git repository as a source: read in place if it is local, or else cloned into the cache."""
 
 import os
-import sys
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from digsite.config.pins import COMMIT, Pin, source_variable
-from digsite.errors import CouldNotLook, InputError, Unavailable, suggest
+from digsite.config.pins import Pin, source_variable
+from digsite.errors import Hindered, InputError, Unavailable, suggest
 from digsite.sources import urls
-from digsite.sources.base import Kind, Revision
+from digsite.sources.base import Kind, NoSuchRevision, Revision
 from digsite.sources.repo import Repo
-
-if TYPE_CHECKING:
-    from digsite.sources.clones import Clone
 
 
 class Repository:
@@ -28,7 +22,7 @@ class Repository:
         elif not urls.is_url(pin.source):
             self._local = root / Path(pin.source).expanduser()
 
-    def revision(self, rev: str) -> Revision:
+    def revision(self, rev: str, *, fresh: bool = False) -> Revision:
         if self._local:
             repo = Repo.at(self._local)
             commit = repo.resolve(rev)
@@ -36,7 +30,7 @@ class Repository:
             from digsite.sources.clones import Clone
 
             clone = Clone(self._pin.source)
-            repo, commit = clone.repo, _fetched(clone, rev)
+            repo, commit = clone.repo, clone.resolve(rev, fresh=fresh)
         if commit:
             return Revision(self, repo, commit, commit)
         where = self._local or urls.without_credentials(self._pin.source)
@@ -45,7 +39,9 @@ class Repository:
         hint = suggest(rev, repo.refs("refs/heads", "refs/tags"))
         if repo.shallow:
             hint = " The clone is shallow: run `git fetch --unshallow` in it."
-        raise InputError(f"{where} has no revision {rev!r}. Give a commit, tag or branch.{hint}")
+        # A control's error reaches the receipt, which holds no local path.
+        name = self._pin.name or Path(where).name
+        raise NoSuchRevision(f"{name} has no revision {rev!r}. Give a commit, tag or branch.{hint}")
 
     def between(self, first: Revision, last: Revision) -> list[Revision]:
         line = last.repo.log("--first-parent", last.commit, "--")
@@ -56,7 +52,7 @@ class Repository:
                 for commit in line[ids.index(first.commit) :: -1]
             ]
         if last.repo.shallow:
-            raise CouldNotLook(
+            raise Hindered(
                 f"The clone is shallow, and has no line from {first.short} to {last.short}. "
                 "Run `git fetch --unshallow` in it."
             )
@@ -76,28 +72,3 @@ class Repository:
         from digsite.sources.clones import Clone
 
         return not self._local and Clone(self._pin.source).repair()
-
-
-def _fetched(clone: "Clone", rev: str) -> str | None:
-    """Resolve in the clone. Only a branch, or something that it lacks, asks the network."""
-    new = clone.ensure()
-    commit = clone.repo.resolve(rev)
-    if commit and not new and (rev == "HEAD" or rev in clone.repo.refs("refs/heads")):
-        try:
-            clone.fetch()
-        except Unavailable as error:
-            print(f"{error}\nUsing {rev} as last fetched, {commit[:10]}.", file=sys.stderr)
-        return clone.repo.resolve(rev)
-    if not commit and not new:
-        try:
-            clone.fetch()
-        except Unavailable:
-            if not clone.repair():
-                raise
-        commit = clone.repo.resolve(rev)
-    if not commit and COMMIT.fullmatch(rev):
-        # It may be on no branch, as a pull request's head is.
-        with suppress(Unavailable):
-            clone.fetch([f"{rev}:refs/pins/{rev}"])
-        commit = clone.repo.resolve(rev)
-    return commit

@@ -7,7 +7,7 @@ from pathlib import Path
 from digsite.config import limits
 from digsite.config.pins import Pin
 from digsite.config.site import Site
-from digsite.errors import CouldNotLook, InputError
+from digsite.errors import Hindered, InputError
 from digsite.sources import commits
 from digsite.sources.base import Kind, Revision, lines_fragment
 from digsite.sources.repo import Repo
@@ -22,7 +22,8 @@ def working_files(site: Site) -> Iterator[tuple[str, Path]]:
     generated = {site.outputs, site.backlog, site.cache.parents[1].resolve()}
 
     def refuse(error: OSError) -> None:
-        raise CouldNotLook(f"Cannot list {error.filename}: {error.strerror}.")
+        folder = os.path.relpath(error.filename, site.root)
+        raise Hindered(f"Cannot list {folder}: {error.strerror}.")
 
     for parent, folders, files in os.walk(site.root, onerror=refuse):
         folders[:] = [
@@ -44,16 +45,13 @@ class WorkingFiles:
 
     def __init__(self, site: Site) -> None:
         self._site = site
+        self._repo = Repo(site.cache / "working.git")
 
-    def revision(self, rev: str = "") -> Revision:
-        folder = self._site.cache / "working.git"
+    def revision(self, rev: str = "", *, fresh: bool = False) -> Revision:
         with self._site.lock("working"):
-            if not (folder / "HEAD").is_file():
-                commits.build_in_place(folder, commits.init)
-            (folder / "refs/heads/main.lock").unlink(missing_ok=True)
-            files = ((name, _bounded(path)) for name, path in working_files(self._site))
-            commit = commits.commit(Repo(folder), "refs/heads/main", files, "Working files")
-        return Revision(self, Repo(folder), commit, "working files")
+            files = [(name, _bounded(path)) for name, path in working_files(self._site)]
+            commit = commits.keep(self._repo, "refs/heads/main", files, "Working files")
+        return Revision(self, self._repo, commit, "working files")
 
     def between(self, first: Revision, last: Revision) -> list[Revision]:
         raise InputError("The site's working files have no history. Trace a pin instead.")
@@ -65,7 +63,8 @@ class WorkingFiles:
         return path + lines_fragment(start, end)
 
     def repair(self) -> bool:
-        return False
+        with self._site.lock("working"):
+            return commits.discard_if_damaged(self._repo)
 
 
 def _bounded(path: Path) -> bytes:

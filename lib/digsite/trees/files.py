@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from digsite.config import limits
-from digsite.errors import CouldNotLook
+from digsite.errors import CouldNotLook, Hindered
 from digsite.trees.blobs import Odd, Text
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class File:
     @property
     def blob(self) -> Text:
         """Its text and lines. Those of a binary file are empty."""
+        self.tree.snapshot.refuse_floating()
         store = self.tree.snapshot.store
         blob = store.text(self.oid)
         if self.oid in store.odd:
@@ -57,7 +58,7 @@ class File:
 
     def refuse_unread(self) -> None:
         if (odd := self.tree.snapshot.store.odd.get(self.oid)) in _FIXES:
-            raise CouldNotLook(f"{self.path} {odd}{_FIXES[odd]}")
+            raise unread(self.path, odd)
 
     def line_at(self, offset: int) -> int:
         return self.blob.line_at(offset)
@@ -81,6 +82,10 @@ class File:
     def key(self) -> tuple[str, str, str, str]:
         snapshot = self.tree.snapshot
         return snapshot.pin, snapshot.revision.commit, self.path, self.oid
+
+
+def unread(path: str, odd: Odd) -> CouldNotLook:
+    return (Hindered if odd is Odd.MISSING else CouldNotLook)(f"{path} {odd}{_FIXES[odd]}")
 
 
 def _named_like_text(path: str) -> bool:

@@ -1,11 +1,12 @@
 """Who changed a span, and when."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
-from digsite.errors import CouldNotLook
+from digsite.errors import CouldNotLook, Hindered
 from digsite.sources import Revision
+from digsite.sources.repo import Repo
 from digsite.trees.spans import Span
 
 if TYPE_CHECKING:
@@ -51,38 +52,32 @@ class Log:
 
 
 def history(span: Span) -> Log:
-    revision = _with_history(span)
-    ids = revision.repo.line_history(revision.commit, span.path, span.start, span.end)
-    known = _entries(revision, ids)
-    return Log(f"History of {span.citation}", [Entry(*known[commit]) for commit in ids])
+    return Log(f"History of {span.citation}", _entries(span, Repo.line_history))
 
 
 def blame(span: Span) -> Log:
-    revision = _with_history(span)
-    ids = revision.repo.blame(revision.commit, span.path, span.start, span.end)
-    known = _entries(revision, ids)
-    lines = enumerate(zip(ids, span.lines.split("\n"), strict=True), span.start)
-    entries = [Entry(*known[commit], number, text) for number, (commit, text) in lines]
+    lines = enumerate(zip(_entries(span, Repo.blame), span.lines.split("\n"), strict=True))
+    entries = [replace(entry, line=span.start + at, text=text) for at, (entry, text) in lines]
     return Log(f"Blame of {span.citation}", entries)
 
 
-def _with_history(span: Span) -> Revision:
+def _entries(span: Span, commits: Callable[[Repo, str, str, int, int], list[str]]) -> list[Entry]:
     revision = span.tree.revision
-    if revision.source.kind != "repository" or span.path in span.tree.edits:
+    source, repo = revision.source, revision.repo
+    if source.kind != "repository" or span.path in span.tree.edits:
         raise CouldNotLook(
             f"{span.tree} has no commits behind it. Use a git pin, or trace a claim."
         )
-    if revision.repo.shallow:
-        raise CouldNotLook(
+    if repo.shallow:
+        raise Hindered(
             "The clone is shallow, so git would credit old lines to its first commit. "
             "Run `git fetch --unshallow` in it."
         )
-    return revision
-
-
-def _entries(revision: Revision, ids: list[str]) -> dict[str, tuple[str, str, str, str]]:
-    source, repo = revision.source, revision.repo
-    return {
-        each.id: (*each, source.permalink(Revision(source, repo, each.id, each.id)))
+    ids = span.tree.snapshot.store.ask(
+        lambda: commits(repo, revision.commit, span.path, span.start, span.end)
+    )
+    known = {
+        each.id: Entry(*each, source.permalink(Revision(source, repo, each.id, each.id)))
         for each in repo.log("--no-walk", *set(ids), "--")
     }
+    return [known[commit] for commit in ids]

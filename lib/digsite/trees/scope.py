@@ -76,14 +76,6 @@ class Scope(Words):
         _load(files)
         return files if holding else [file for file in files if file.blob and not file.skipped]
 
-    def _collect(self, spans: "Iterable[Span]", question: str) -> "Spans":
-        inside = {
-            span.key: span
-            for span in spans
-            if (ranges := self._ranges(span.file)) is None or ranges.hold(*span.offsets)
-        }
-        return self._result([inside[key] for key in sorted(inside)], question, {})
-
 
 def _load(files: Iterable[File]) -> None:
     wanted: dict[Store, list[str]] = {}

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from digsite.errors import CouldNotLook
 from digsite.sources import Revision
-from digsite.sources.repo import SUBMODULE, SYMLINK, GitFailed, Repo
+from digsite.sources.repo import SUBMODULE, SYMLINK, Repo
 from digsite.trees import reads
 from digsite.trees.reads import Reads
 from digsite.trees.store import Store, store_of
@@ -31,14 +31,8 @@ class Snapshot:
     def of(
         cls, pin: str, revision: Revision, *, origin: str = "", floating: bool = False
     ) -> "Snapshot":
-        try:
-            listing = _listing(revision.repo, revision.commit)
-        except GitFailed:
-            if not revision.source.repair():
-                raise
-            revision = revision.source.revision(revision.name)
-            listing = _listing(revision.repo, revision.commit)
-        store = store_of(revision.repo)
+        store = store_of(revision)
+        listing = store.ask(lambda: _listing(revision.repo, revision.commit))
         return cls(pin, origin or pin, revision, store, *listing, floating=floating)
 
     def edited(self, edits: Mapping[str, str | None]) -> "Snapshot":
@@ -46,6 +40,11 @@ class Snapshot:
         oids |= {path: self.store.add(text) for path, text in edits.items() if text is not None}
         links = {path: mode for path, mode in self.links.items() if path not in edits}
         return replace(self, oids=oids, links=links, edits={**self.edits, **edits})
+
+    @property
+    def fixed(self) -> bool:
+        """Whether it is a pin at a revision that was named, which is not what the pin means."""
+        return self.origin == self.pin != "." and not self.floating
 
     @property
     def reads(self) -> Reads:

@@ -2,18 +2,21 @@
 
 import tempfile
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from cachetools import LRUCache
 
 from digsite.config import cache, limits
 from digsite.config.files import digest
 from digsite.errors import CouldNotLook
-from digsite.sources.repo import Repo
+from digsite.sources import Revision
+from digsite.sources.repo import GitFailed, Repo
 from digsite.trees.blobs import Odd, Text, classify
 from digsite.trees.packs import Hits, Pack, Packed
 from digsite.trees.shelf import Shelf
@@ -23,6 +26,8 @@ _PACK_BYTES = 16 * 2**20
 _WORTH_KEEPING = 256 * 2**10
 _TEXT_IN_MEMORY = 2 * limits.FILE_BYTES
 
+T = TypeVar("T")
+
 
 @dataclass
 class _Search:
@@ -30,8 +35,10 @@ class _Search:
     done: list[frozenset[str]] = field(default_factory=list)
 
 
-def store_of(repo: Repo) -> "Store":
-    return _store(repo, cache.cache_dir("text") / digest(str(repo.git_dir)))
+def store_of(revision: Revision) -> "Store":
+    store = _store(revision.repo, cache.cache_dir("text") / digest(str(revision.repo.git_dir)))
+    store.opened[revision.commit] = revision
+    return store
 
 
 class Store:
@@ -44,6 +51,36 @@ class Store:
         self._searches = LRUCache[str, _Search](128)
         #: Those of the blobs read or searched so far that are not plain text.
         self.odd: dict[str, Odd] = {}
+        #: The revisions opened since the repository was last checked for damage, by commit.
+        self.opened: dict[str, Revision] = {}
+
+    def ask(self, question: Callable[[], T]) -> T:
+        """Put a question to the repository, and once more after a repair if git fails."""
+        with suppress(GitFailed):
+            return question()
+        self._repair()
+        return question()
+
+    def contents(self, oids: list[str]) -> Iterator[tuple[str, bytes | int | None]]:
+        """As `Repo.blobs`, with a repair before any blob counts as missing."""
+        lacking = dict.fromkeys(oids)
+        with suppress(GitFailed):
+            for oid, content in self._repo.blobs(list(lacking), limits.FILE_BYTES):
+                if content is not None:
+                    del lacking[oid]
+                    yield oid, content
+        if lacking:
+            self._repair()
+            yield from self._repo.blobs(list(lacking), limits.FILE_BYTES)
+
+    def _repair(self) -> None:
+        """Rebuild the cache's copy if it is damaged, with every revision that a tree reads."""
+        opened, self.opened = [*self.opened.values()], {}
+        if opened:
+            opened[-1].source.repair()
+        for revision in opened:
+            if not self._repo.holds(revision.commit):
+                revision.source.revision(revision.name)
 
     def add(self, text: str) -> str:
         """Hold an edited file in memory, and return an id for it."""
@@ -137,7 +174,7 @@ class Store:
                 yield oid, text.text.encode(), self.odd.get(oid)
             else:
                 from_git.append(oid)
-        for oid, content in self._repo.blobs(from_git, limits.FILE_BYTES):
+        for oid, content in self.contents(from_git):
             data, odd = classify(content)
             self.odd.pop(oid, None)
             if odd:

@@ -12,7 +12,8 @@ from digsite.config.globs import Globs, Selection, as_named, flat
 from digsite.errors import CouldNotLook, InputError, count, some, suggest
 from digsite.sources import Revision
 from digsite.sources.repo import SUBMODULE, Repo
-from digsite.trees.files import File
+from digsite.trees.blobs import Odd
+from digsite.trees.files import File, unread
 from digsite.trees.results import Spans
 from digsite.trees.scope import Found, Scope
 from digsite.trees.snapshot import Snapshot
@@ -88,6 +89,7 @@ class Tree(Scope):
     def files(self, *globs: Globs, exclude: Globs = ()) -> Spans:
         """Whole files as spans. Unlike `select`, this may find none: it asks whether they exist."""
         tree = self._narrowed(globs, exclude) if globs or exclude else self
+        self._refuse_submodule(*flat(*globs))
         return Spans((Span(file, 1, None) for file in tree._all_files()), f"files of {tree.label}")
 
     def file(self, path: str) -> Span:
@@ -116,9 +118,9 @@ class Tree(Scope):
         file = self._file(path)
         if path in self.snapshot.edits:
             return file.text.encode()
-        [(_, content)] = self.snapshot.revision.repo.blobs([file.oid], limits.FILE_BYTES)
+        [(_, content)] = self.snapshot.store.contents([file.oid])
         if not isinstance(content, bytes):
-            raise CouldNotLook(f"{path} is missing from the repository. Fetch all of it.")
+            raise unread(path, Odd.MISSING if content is None else Odd.LARGE)
         return content
 
     def load(self, paths: Iterable[str]) -> None:
@@ -163,7 +165,9 @@ class Tree(Scope):
     def renames(self, other: "Tree") -> dict[str, str]:
         """The files that have moved by the other tree, old path to new."""
         old, new = self.revision, other.revision
-        return _renames(old.repo, old.commit, new.commit) if old.repo == new.repo else {}
+        if old.repo != new.repo:
+            return {}
+        return self.snapshot.store.ask(lambda: _renames(old.repo, old.commit, new.commit))
 
     def compare(self, other: "Tree", here: str = "", there: str | None = None) -> "Comparison":
         """Which files under `here` are byte-equal to the other's, in that folder or in `there`."""
@@ -215,8 +219,15 @@ class Tree(Scope):
         path = path.removeprefix("./")
         self.snapshot.reads.files.add(path)
         if path not in self:
+            self._refuse_submodule(path)
             raise self._lacks(path, "is at")
         return File(self.whole, path, self._oids[path])
+
+    def _refuse_submodule(self, *wanted: str) -> None:
+        """Whether a file exists in a submodule cannot be told from here."""
+        for folder, mode in self.snapshot.links.items():
+            if mode == SUBMODULE and any(each.startswith(f"{folder}/") for each in wanted):
+                raise CouldNotLook(f"{folder} is a submodule, which is not entered. Pin it too.")
 
     def _lacks(self, wanted: str, verb: str) -> CouldNotLook:
         """The error for a path or glob that finds nothing, with what may have been meant."""

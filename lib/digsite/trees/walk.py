@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from digsite.config import limits
 from digsite.config.globs import Selection
-from digsite.errors import CouldNotLook
+from digsite.errors import CouldNotLook, Unavailable
 from digsite.sources import Revision
 from digsite.sources.repo import SUBMODULE, SYMLINK
 from digsite.trees.reads import Reads
@@ -16,17 +16,23 @@ class Walk:
     def __init__(self, first: Tree, last: Tree) -> None:
         self._start = first.snapshot
         self._revision = revision = first.snapshot.revision
-        self.revisions = revision.source.between(revision, last.snapshot.revision)
-        self._steps = revision.repo.steps([each.commit for each in self.revisions])
+        ask = self._start.store.ask
+        self.revisions = ask(lambda: revision.source.between(revision, last.snapshot.revision))
+        commits = [each.commit for each in self.revisions if not each.fault]
+        self._steps = ask(lambda: revision.repo.steps(commits))
         self._oids = dict(self._start.oids)
         self._links = dict(self._start.links)
         #: The paths that the latest step changed, each with its object id before that.
         self._before: dict[str, str | None] = {}
-        self._relinked = False
+        #: Whether the latest step is one that every claim could have noticed.
+        self._drastic = False
         self._notable: dict[tuple[Selection, str], frozenset[str] | None] = {}
 
     def __iter__(self) -> Iterator[Revision]:
-        for revision, step in zip(self.revisions, [{}, *self._steps], strict=True):
+        steps = iter([{}, *self._steps])
+        for revision in self.revisions:
+            step = {} if revision.fault else next(steps)
+            self._drastic = bool(revision.fault or self._revision.fault)
             self._revision = revision
             self._before = {path: self._oids.pop(path, None) for path in step}
             links = {path: self._links.pop(path) for path in step if path in self._links}
@@ -35,11 +41,13 @@ class Walk:
                     self._oids[path] = entry.oid
                     if entry.mode in (SYMLINK, SUBMODULE):
                         links[path] = self._links[path] = entry.mode
-            self._relinked = bool(links)
+            self._drastic |= bool(links)
             yield revision
 
     def tree(self) -> Tree:
         """The tree at the revision last reached."""
+        if self._revision.fault:
+            raise Unavailable(self._revision.fault)
         oids, links = dict(self._oids), dict(self._links)
         return Tree(replace(self._start, revision=self._revision, oids=oids, links=links))
 
@@ -49,7 +57,7 @@ class Walk:
         named = [path for path, oid in before.items() if not oid or path not in self._oids]
         return (
             reads.revision
-            or self._relinked
+            or self._drastic
             or not reads.files.isdisjoint(before)
             or not reads.names.isdisjoint(named)
             or any(selection.filter(named) for selection in reads.listings)
@@ -70,7 +78,8 @@ class Walk:
 
     def _search_history(self, selection: Selection, regex: str) -> frozenset[str] | None:
         """Of every version of every file in the scope, those that match or cannot be searched."""
-        versions = {path: [oid] for path, oid in self._start.oids.items()}
+        oids_at, links = self._start.oids.items(), self._start.links
+        versions = {path: [oid] for path, oid in oids_at if links.get(path) != SUBMODULE}
         for step in self._steps:
             for path, entry in step.items():
                 if entry and entry.mode != SUBMODULE:

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from digsite.claims.probes.runtime import Runtime
 from digsite.config import limits
-from digsite.errors import CouldNotLook, Unavailable
+from digsite.errors import Hindered, Unavailable
 
 _KEEPER = Path(__file__).with_name("keeper.py")
 _SETTINGS = {"LANG": "C.UTF-8", "TZ": "UTC", "NO_COLOR": "1"}
@@ -43,7 +43,7 @@ def run(
         if output.strip():
             print(f"The probe {fault}. Its output ends:", file=sys.stderr)
             print(output[-SHOWN_CHARACTERS:].rstrip(), file=sys.stderr)
-        raise CouldNotLook(f"The probe {fault}. {fix}")
+        raise Hindered(f"The probe {fault}. {fix}")
 
     if outcome["flooded"]:
         fail(f"wrote over {limits.PROBE_OUTPUT_BYTES >> 10:,} KB", "Have it print and report less.")

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache, cached_property
 from urllib.parse import quote
 
 from digsite.config.pins import Pin
 from digsite.errors import InputError, Unavailable, some
-from digsite.sources.base import Kind, Revision
+from digsite.sources.base import Kind, NoSuchRevision, Revision
 from digsite.sources.releases.registry import Listing, NotPublished, Registry
 from digsite.sources.releases.store import Release, Store
 
@@ -32,8 +33,9 @@ class Releases:
         self.address = f"{scheme}:{','.join(self.packages)}"
         self.store = Store(self.registry, self.packages)
         self._opened: dict[str, Release] = {}
+        self._attempted = cache(self._attempt)
 
-    def revision(self, rev: str) -> Revision:
+    def revision(self, rev: str, *, fresh: bool = False) -> Revision:
         version = self.registry.version(rev) or self._tagged(rev)
         lock = self._pin.archives if self._is_pinned(version) else {}
         if lock:
@@ -41,7 +43,7 @@ class Releases:
         try:
             release = self._opened[version] = self.store.release(version, lock)
         except NotPublished as error:
-            raise (Unavailable if lock else InputError)(str(error)) from None
+            raise (Unavailable if lock else NoSuchRevision)(str(error)) from None
         return Revision(self, self.store.repo, release.commit, version)
 
     def release(self, revision: Revision) -> Release:
@@ -54,12 +56,12 @@ class Releases:
         low, high = order(first.name), order(last.name)
         if low > high:
             raise InputError(f"{first.name} is later than {last.name}. Start from the earlier.")
-        dates = self._published(first.name, last.name)
+        dates = self._published()
         inner = sorted((each for each in dates if low < order(each) < high), key=order)
         if partial := [each for each in inner if dates[each] is None]:
             print(f"Skipping {some(partial)}: not every package has it.", file=sys.stderr)
         with ThreadPoolExecutor(VERSIONS_AT_ONCE) as pool:
-            found = pool.map(self.revision, (each for each in inner if each not in partial))
+            found = pool.map(self._attempted, (each for each in inner if each not in partial))
             line = [first, *found, last] if low < high else [first]
         return [
             replace(each, date=dates.get(each.name) or "", subject=f"Release {each.name}")
@@ -83,6 +85,12 @@ class Releases:
             self.revision(version)
         return damaged
 
+    def _attempt(self, version: str) -> Revision:
+        try:
+            return self.revision(version)
+        except (NoSuchRevision, Unavailable) as error:
+            return Revision(self, self.store.repo, "", version, fault=str(error))
+
     def _is_pinned(self, version: str) -> bool:
         pinned = self.registry.version(self._pin.rev)
         return pinned is not None and self.registry.order(pinned) == self.registry.order(version)
@@ -92,24 +100,22 @@ class Releases:
         advice = "Give one exact version, such as 1.2.3, or `latest`."
         if not _TAG.fullmatch(tag):
             raise InputError(f"{tag!r} is not a version. {advice}")
-        tagged = self._listings()[self.packages[0]].tags.get(tag, "")
+        tagged = self._listings[self.packages[0]].tags.get(tag, "")
         if not (version := self.registry.version(tagged)):
             raise InputError(f"{self.packages[0]} has no version or tag {tag!r}. {advice}")
         return version
 
-    def _published(self, *ends: str) -> dict[str, str | None]:
+    def _published(self) -> dict[str, str | None]:
         """Every version with its date, or with None if some of the packages lack it."""
-        listings = self.store.listings(fresh=False)
-        seen = {self.registry.order(v) for each in listings.values() for v in each.versions}
-        if not seen.issuperset(map(self.registry.order, ends)):
-            listings = self.store.listings(fresh=True)
-        dates = [each.versions for each in listings.values()]
+        dates = [each.versions for each in self._listings.values()]
         return {
             version: dates[0][version] if all(version in each for each in dates) else None
             for version in set[str]().union(*dates)
         }
 
+    @cached_property
     def _listings(self) -> Mapping[str, Listing]:
+        """Asked for anew, since a patch release can appear between two older versions."""
         try:
             return self.store.listings(fresh=True)
         except Unavailable as error:

@@ -7,7 +7,6 @@ listings.json        the registry's versions, as last seen
 
 import json
 import re
-import shutil
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -23,7 +22,7 @@ from digsite.config.files import digest, write_atomically
 from digsite.errors import Unavailable, some
 from digsite.sources import commits
 from digsite.sources.releases.registry import Listing, Registry
-from digsite.sources.repo import GitFailed, Repo
+from digsite.sources.repo import Repo
 
 # Raise it when the same archives would give another tree.
 LAYOUT = 1
@@ -61,12 +60,12 @@ class Store:
     def release(self, version: str, lock: Mapping[str, str]) -> Release:
         """A release whose commit can be read, fetched and imported if need be."""
         known = self._known(version)
-        if known and _agree(known.hashes, lock) and self._holds(known.commit):
+        if known and _agree(known.hashes, lock) and self.repo.holds(known.commit):
             return known
         with self._lock(version):
             known = self._known(version)
             if known and _agree(known.hashes, lock):
-                if self._holds(known.commit):
+                if self.repo.holds(known.commit):
                     return known
                 if archives := self._intact(known):
                     return self._import(version, archives)
@@ -95,12 +94,7 @@ class Store:
 
     def discard_if_damaged(self) -> bool:
         with self._lock("repo"):
-            try:
-                self.repo.run("fsck", "--no-dangling", "--no-progress")
-            except GitFailed:
-                shutil.rmtree(self.repo.git_dir, ignore_errors=True)
-                return True
-            return False
+            return commits.discard_if_damaged(self.repo)
 
     def _lock(self, name: str) -> FileLock:
         return FileLock(cache_dir(SOURCES, self.name) / f"{name}.lock")
@@ -112,13 +106,6 @@ class Store:
         with suppress(OSError, ValueError, TypeError):
             return Release(**json.loads((self._place(version) / "release.json").read_bytes()))
         return None
-
-    def _holds(self, commit: str) -> bool:
-        try:
-            self.repo.run("ls-tree", "-r", "-d", commit)
-        except GitFailed:
-            return False
-        return True
 
     def _hashes(self, archives: Mapping[str, Path]) -> dict[str, str]:
         return dict(self._registry.fingerprint(name, file) for name, file in archives.items())
@@ -161,27 +148,14 @@ class Store:
         if layout.left_out:
             stray = some(map(repr, sorted(set(layout.left_out))))
             print(f"Left out of {version}, as a link or outside the tree: {stray}", file=sys.stderr)
-        commit = self._commit(version, layout.files)
+        ref, message = f"refs/releases/{digest(version)}", f"{self._source} {version}"
+        with self._lock("repo"):
+            commit = commits.keep(self.repo, ref, layout.files.items(), message)
         folder = self._place(version)
         names = {name: file.relative_to(folder).as_posix() for name, file in archives.items()}
         release = Release(version, commit, hashes, names, layout.folders, layout.owners)
         write_atomically(folder / "release.json", json.dumps(asdict(release)), durable=False)
         return release
-
-    def _commit(self, version: str, files: Mapping[str, bytes]) -> str:
-        def attempt() -> str:
-            ref = f"refs/releases/{digest(version)}"
-            with self._lock("repo"):
-                if not (self.repo.git_dir / "HEAD").is_file():
-                    commits.build_in_place(self.repo.git_dir, commits.init)
-                (self.repo.git_dir / f"{ref}.lock").unlink(missing_ok=True)
-                return commits.commit(self.repo, ref, files.items(), f"{self._source} {version}")
-
-        with suppress(GitFailed):
-            if self._holds(commit := attempt()):
-                return commit
-        self.discard_if_damaged()
-        return attempt()
 
 
 def _agree(hashes: Mapping[str, str], lock: Mapping[str, str]) -> bool:
