@@ -27,7 +27,7 @@ def benchmarks(bench: Bench) -> Iterator[Row]:
     if (real := os.environ.get("DIGSITE_COURSE")) and subject.name == "DSH":
         shutil.copytree(real, course)
     else:
-        _generate(course, subject)
+        write_course(course, subject)
     found = json.loads(output("digsite", "audit", "course", "--json", cwd=site))["citations"]
     links = [each for each in found if each["text"].startswith(subject.url) and each["revision"]]
     yield bench.compare(
@@ -57,7 +57,7 @@ def _exists(subject: Subject, link: dict[str, Any]) -> bool:
     return not done.returncode and (link["end"] or 0) <= done.stdout.count(b"\n") + 1
 
 
-def _generate(folder: Path, subject: Subject) -> None:
+def write_course(folder: Path, subject: Subject) -> None:
     """Chapters of prose with permalinks, of which one in a thousand runs past its file's end."""
     chance = random.Random(0)
     files = chance.sample(list(subject.tree().select("packages/*/*/src/**/*.ts").files()), 900)

@@ -41,7 +41,7 @@ class Row:
         ratios = self.ratios
         ratio = f"{statistics.median(ratios):.1f}× ({min(ratios):.1f}–{max(ratios):.1f})"
         target = f"{self.target:g}×" + ("" if self.met else " MISSED") if self.target else "none"
-        cells = self.work, self.peer, _time(self.ours), _time(self.theirs), ratio, target
+        cells = self.work, self.peer, duration(self.ours), duration(self.theirs), ratio, target
         return f"| {' | '.join(cells)} |"
 
 
@@ -115,6 +115,6 @@ def output(*command: object, cwd: Path | None = None, ok: Iterable[int] = (0, 1)
     return done.stdout.decode(errors="replace")
 
 
-def _time(seconds: list[float]) -> str:
+def duration(seconds: list[float]) -> str:
     median = statistics.median(seconds)
     return f"{median:.2f} s" if median >= 1 else f"{median * 1000:.0f} ms"
