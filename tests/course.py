@@ -131,9 +131,11 @@ class Subject:
 
 
 def fuzz(subject, seconds, seed):
-    chance, rounds, deadline = random.Random(seed), 0, time.process_time() + seconds
-    while time.process_time() < deadline:
+    chance, rounds, deadline = random.Random(seed), 0, time.monotonic() + seconds
+    while time.monotonic() < deadline:
         rounds += 1
+        for _ in range(20):
+            parse(scribble(chance, 200))
         subject.survives(scribble(chance, 60))
         head, unit, tail = (scribble(chance, 5) for _ in range(3))
 
@@ -143,7 +145,8 @@ def fuzz(subject, seconds, seed):
         # Eight times the text may take eight times as long. A slow case is measured again, larger.
         if all(cost(8 * size) > 20 * cost(size) + 0.02 for size in (1500, 6000)):
             sys.exit(f"Not linear: {head!r} + {unit!r} * N + {tail!r}")
-    print(f"{rounds:,} rounds: no crash, and nothing slower than linear.")
+    spent = f"{rounds:,} rounds in {time.process_time():.0f} s of CPU"
+    print(f"{spent}: no crash, and nothing slower than linear.")
 
 
 if __name__ == "__main__":

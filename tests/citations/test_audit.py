@@ -75,6 +75,7 @@ def test_a_permalink_is_checked_at_its_own_commit(course, kiln_repository):
         (f"`{OVEN}:8` and `{FIRE}:1`; `coolDown()` (:23)", OVEN, "ok"),
         (f"`{FIRE}:1`\n\n# Next\n\n`index.ts:3`", None, "unchecked"),
         (f"`{FIRE}:1`\n\n# Next\n\n`:3`", None, "unchecked"),
+        (f"| `{FIRE}` | a |\n| The glaze | b (line 3) |", None, "unchecked"),
         (f"`{FIRE}:1`, `wheel/spin.ts:1` and `:3`", None, "unchecked"),
         ("`repo/forge/src/oven.ts:3`\n\n`coolDown()` (`oven.ts:3`)", OVEN, "unchecked"),
     ],

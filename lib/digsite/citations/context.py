@@ -126,7 +126,13 @@ class Context:
                 options.append(_weigh(mention, clues, target, _DOCUMENT if lost else worth))
         if lost and lost.candidates:
             options += _strangers(mention, clues, lost, {each.target.path for each in options})
-        if lost and not any((each.support or 0) >= 1 for each in options):
+        supported = max((each.support or 0 for each in options), default=0)
+        # A table's row, or words such as "line 3", go on from an earlier passage only if it is
+        # plain which one.
+        near = [each.prior for each in options if each.prior > _DOCUMENT]
+        adrift = mention.block.kind == "row" or (mention.form == "prose" and len(near) != 1)
+        adrift = adrift and max(near, default=0) < _PASSAGE
+        if (lost and supported < 1) or (adrift and supported < _LEAD):
             return None
         winner = _winner(mention, options, complete=False)
         code = winner and winner.layout and winner.layout.readable(winner.path or "")

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, count
 from typing import Literal
 
 from digsite.citations import diagrams, markdown, tables
@@ -49,7 +49,7 @@ def parse(saved: str) -> Document:
     reader = _Reader(text)
     for part in parts:
         reader.fence(part) if isinstance(part, Fence) else reader.line(part)
-    starts = [0, *(end.end() for end in re.finditer("\n", text))]
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n")[:-1])]
     return Document(text, reader.finish(), diagrams.among(parts), starts)
 
 
@@ -66,6 +66,9 @@ class _Reader:
         self._fences: list[tuple[Fence, int, int]] = []
 
     def line(self, line: Line) -> None:
+        if not line.text:
+            self._open = None
+            return
         start = _START.match(line.text)
         kind, end = start and start.lastgroup, line.offset + len(line.text)
         paragraph, self._open = self._open, None

@@ -4,13 +4,13 @@ A rendering parser will not do here: it gives no offsets to rewrite, and it drop
 table row at a `|` inside code, where real courses keep links.
 """
 
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, count
 from typing import NamedTuple
 
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 # Quote marks, list markers and any indentation: MkDocs indents what an admonition or a tab holds.
 _OPENING = re.compile(r"((?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+)(`{3,}+(?![^`]*+`)|~{3,}+)(.*)")
 _LANGUAGE = re.compile(r"[\s{.]*+([\w+#-]*+)")
@@ -38,10 +38,13 @@ class Fence:
 
 def lines(text: str) -> list[Line]:
     start = int(text.startswith("\ufeff"))
-    # Only these end a line: `splitlines` would also break at a form feed.
-    ended = io.StringIO(text[start:], newline="").readlines()
-    offsets = accumulate(map(len, ended), initial=start)
-    return list(map(Line, count(1), offsets, (line.rstrip("\r\n") for line in ended)))
+    if "\r" in text:
+        ended = _LINE.findall(text, start)
+        bare, lengths = [line.rstrip("\r\n") for line in ended], [len(line) for line in ended]
+    else:
+        bare = text[start:].removesuffix("\n").split("\n")
+        lengths = [len(line) + 1 for line in bare]
+    return list(map(Line, count(1), accumulate(lengths, initial=start), bare))
 
 
 def blocks(text: str) -> Iterator[Line | Fence]:

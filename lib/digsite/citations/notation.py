@@ -34,6 +34,11 @@ _LETTER = r"A-Za-z0-9_.@*…\-"
 _PATH = rf"(?:[{_LETTER}/]++|\{{[{_LETTER}/,]{{1,300}}+\}}|\\(?=\w))++"
 _REPOSITORY = r"(?:(?P<repository>[A-Za-z][\w-]{0,40}+)[!:](?=[\w.-]{1,80}+/))?"
 _AT = rf"(?:(?:[:：]|\#(?=L))(?P<lines>{LINES}))?"
+_SUFFIX = (
+    r"(?:[cm]?[jt]sx?|vue|svelte|pyi?|rs|go|java|kts?|scala|swift|rb|php|cs|[ch](?:pp|xx)?|cc|zig"
+    r"|lua|exs?|hs|ml|dart|sql|proto|(?:ba|z)?sh|ps1|mdx?|rst|txt|json[c5l]?|ya?ml|toml|ini|cfg"
+    r"|xml|html|s?css|ipynb)"
+)
 _LABEL = r"(?:[^\[\]]++|\[[^\[\]]*+\])*+"
 _TITLE = r"""(?:\s++(?:"(?:[^"\\]++|\\.)*+"|'[^']*+'))?"""
 _URL = r"https?://(?:[!#-&*-;=?-Z^_a-z~]++|\([\w.-]++\)|(?<=/)\w++(?=[/.]))++"
@@ -63,7 +68,8 @@ _PASSED = (
     rf"[^{_LETTER}/\\{{`\[<:第]++",
     r"(?![Ll]ines?[ \n])[\w-]++(?![.!:]\S|[/\\{…@*])",
     r"\.(?![\w./*])|:(?![L\d])|\*++(?![\w./])|<(?!a\s)/?[a-z]*+(?=[ >])",
-    r"`(?![L\d])[^`/.:\\]++(?<!file)`",
+    rf"`(?![L\d])(?:[^`/.:\\]++|\.(?!{_SUFFIX}\b))++(?<!file)`",
+    r"[\w-]*+/[\w-]*+(?=[ ,;)|]|[^\x00-\x7f：…])",
     r"\[[^\[\]/.:]*+\]\(#[^()\s]*+\)",
 )
 #: The last group that a match has is its kind. One with no group is of no interest.
@@ -80,11 +86,7 @@ SPAN = re.compile(
     rf"{_AT}(?:::(?P<symbol>[\w.:]++)|\#[\w-]++)?)"
 )
 #: A name that is a file's even with no folder before it and no lines after it.
-FILE_NAME = re.compile(
-    r"[^/]\.(?:[cm]?[jt]sx?|vue|svelte|pyi?|rs|go|java|kts?|scala|swift|rb|php|cs|[ch](?:pp|xx)?|cc"
-    r"|zig|lua|exs?|hs|ml|dart|sql|proto|(?:ba|z)?sh|ps1|mdx?|rst|txt|json[c5l]?|ya?ml|toml|ini|cfg"
-    r"|xml|html|s?css|ipynb)$|(?:Make|Docker|Gem|Rake)file$|(?:^|/)(?:LICENSE|CODEOWNERS)$"
-)
+FILE_NAME = re.compile(rf"[^/]\.{_SUFFIX}$|(?:Make|Docker|Gem|Rake)file$|(?:^|/)LICENSE$")
 NUMBERS = re.compile(LINES)
 
 _ONE_RANGE = re.compile(

@@ -16,6 +16,8 @@ _THEN_MORE = re.compile(r" ?(?:[、,，/]|和|与|and) ?")
 _ANNOTATED = re.compile(rf" ?[（(][^（）()`:]{{1,80}}+[)）][,，、] ?({notation.LINES})(?= ?[（(])")
 # `L12` or `12-14`, but not a footnote's `1`.
 _BARE_LABEL = re.compile(rf"`?#?(?=L|\d++[-–])({notation.LINES})`?")
+_CITES = re.compile(r"[./:第]|ine").search
+_DIGIT = re.compile(r"\d")
 _PORT = re.compile(r"(?i)\bports?\b|listen|端口|监听(?!器|者)|埠")
 _LOCAL_TARGET = re.compile(rf"(?:file://)?(?P<path>[^#?:]++)(?:\?[^#]*+)?#(?=L)({notation.LINES})")
 
@@ -43,7 +45,7 @@ class Scanner:
                 if mention.path and not mention.ranges:
                     self._read_on(mention)
                 found.append(mention)
-                found += self._annotated(mention) if mention.ranges else ()
+                found += self._annotated(mention) if mention.ranges and not mention.link else ()
 
     def _annotated(self, first: Mention) -> Iterator[Mention]:
         """The rest of a list whose items have notes: `x.ts:3 (start), 9-12 (stop)`."""
@@ -73,6 +75,8 @@ class Scanner:
 
     def _read_on(self, mention: Mention) -> None:
         text, end = self._text, mention.block.hi
+        if not _DIGIT.search(text, mention.hi, min(end, mention.hi + 20)):
+            return
         gap = _THEN_LINES.match(text, mention.hi, end)
         if gap and (terse := notation.TERSE.match(text, gap.end(), end)):
             mention.ranges = notation.ranges(text, *terse.span())
@@ -173,7 +177,7 @@ class Scanner:
 
     def _link(self, block: Block, token: re.Match[str], target: str, label: str) -> list[Mention]:
         (lo, hi), whole = token.span(target), token.span(token.lastgroup or 0)
-        labels = list(self._mentions(block, *token.span(label)))
+        labels = list(self._mentions(block, *token.span(label))) if _CITES(token[label]) else []
         mention = self._address(block, lo, hi)
         if not mention and (local := _LOCAL_TARGET.fullmatch(self._text, lo, hi)):
             lines = notation.ranges(self._text, *local.span(2))

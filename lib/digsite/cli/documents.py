@@ -1,5 +1,6 @@
 """The commands that work on Markdown documents: audit and drift."""
 
+import gc
 from dataclasses import replace
 
 import click
@@ -26,7 +27,11 @@ def audit(paths: tuple[str, ...], pin: str | None, everything: bool, as_json: bo
 
     A PATH is a file or a folder. With none, it reads the `documents` of digsite.toml.
     """
+    # A large course makes many objects and no garbage. Looking for some, also as Python exits,
+    # would take a fifth of the time.
+    gc.disable()
     result = digsite.audit(*paths, pin=pin)
+    gc.freeze()
     emit(replace(result, everything=everything), as_json, result.exit_status)
 
 
