@@ -18,9 +18,7 @@ parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("topics", nargs="*", help=f"any of {', '.join(TOPICS)}; by default, all")
 parser.add_argument("--rounds", type=int, default=3)
 parser.add_argument("--generated", action="store_true", help="even if DIGSITE_SOURCE_DSH is set")
-parser.add_argument(
-    "--scale", type=int, default=1, help="generate a tree this many times DSH's size"
-)
+parser.add_argument("--scale", type=int, default=1, help="times the size of DSH, generated")
 parser.add_argument("--features", action="store_true", help="time every feature, with no peer")
 options = parser.parse_args()
 if unknown := set(options.topics) - set(TOPICS):

@@ -1,4 +1,4 @@
-"""Every feature's time and peak memory, each in a new process, with an empty cache and a warm one."""
+"""Every feature's time and peak memory, in a new process, with an empty cache and a warm one."""
 
 import subprocess
 import sys

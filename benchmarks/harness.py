@@ -95,7 +95,7 @@ class Bench:
 
     @contextmanager
     def cache(self, folder: Path | None = None) -> Iterator[Path]:
-        """Have digsite, and the commands started meanwhile, use another cache: by default, empty."""
+        """Have digsite, and commands started meanwhile, use another cache: by default, empty."""
         folder, usual = folder or self.folder(), os.environ["DIGSITE_CACHE"]
         os.environ["DIGSITE_CACHE"] = str(folder)
         try:

@@ -100,6 +100,6 @@ def _content(path: str, chance: random.Random) -> bytes:
         parts.append(
             f"\n/** {sentence()} */\nexport async function {name()}({noun}: {noun.title()}) {{\n"
             f"  if (!{noun}.ready) throw new Error('{name()} {chance.randrange(10**6)}')\n"
-            f"  return await ctx.{chance.choice(_WORDS)}.{name()}({noun}, {chance.randrange(99)})\n}}"
+            f"  return await ctx.{chance.choice(_WORDS)}.{name()}({noun})\n}}"
         )
     return "\n".join([*parts, ""]).encode()
