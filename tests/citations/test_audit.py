@@ -39,6 +39,7 @@ FIRE, GLAZE = "packages/fire/src/index.ts", "packages/wet-glaze/src/index.ts"
         ("`assets/logo.png:3`", "unchecked", "binary"),
         ("[x](BLOB/packages/wheel/src/spin.ts)", "broken", "no such path"),
         (f"[`oven.ts:3`](BLOB/{OVEN}#L15-L21)", "off", "label says 3"),
+        (f"[`gauge.ts:8`](BLOB/{OVEN}#L8)", "off", "label says gauge.ts"),
         (f"[x]({HOME}/blob/{'5e' * 20}/{OVEN})", "unchecked", "no revision 5e5e"),
         ("[x](https://github.com/acme/wheel/blob/main/spin.ts)", "unchecked", "acme/wheel"),
         (f"[x]({HOME}/blob/v0.1/packages/fire/src/early.ts#L2)", "ok", "exist"),

@@ -184,6 +184,10 @@ def test_a_diagram_that_is_only_quoted_or_commented_out_is_none():
     assert diagrams(text) == [(1, 11, "c\n")]
 
 
+def test_a_very_long_path_is_looked_up_in_one_pass(course):
+    assert course.audit("a/" * 1_000_000 + "b.ts:3").counts["unchecked"] == 1
+
+
 def test_random_documents_are_audited_and_fixed_once(tmp_path):
     subject, chance = Subject(tmp_path), random.Random(1)
     for _ in range(60):

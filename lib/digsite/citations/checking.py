@@ -124,9 +124,12 @@ class _Checker:
 
 
 def _mislabelled(mention: Mention) -> Finding | None:
-    """A link whose label gives other lines than it leads to."""
+    """A link whose label gives another file or other lines than it leads to."""
     led = mention.ranges[0]
     for label in mention.labels:
+        named = label.path.rpartition("/")[2]
+        if label.ranges and "..." not in named and not mention.path.endswith(named):
+            return Finding("off", f"its label says {named}")
         if label.ranges and not any(led.holds(said) or said.holds(led) for said in label.ranges):
             said = verdicts.spell(label.ranges[0].start, label.ranges[0].end)
             return Finding("off", f"its label says {said}")

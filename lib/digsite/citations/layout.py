@@ -12,6 +12,7 @@ from digsite.trees import Tree
 
 #: Folders that writers leave out of a path without saying so.
 UNDERSTOOD = ("src", "lib")
+_LONGEST = 1024
 _ELLIPSIS = re.compile(r"\.{3,}|…+")
 
 
@@ -113,6 +114,7 @@ class Layout:
 
     def beyond_sight(self, path: str) -> str:
         """The link or submodule that a path passes through, if there is one."""
+        path = path[:_LONGEST]
         while path and path not in self.tree.snapshot.links:
             path = path.rpartition("/")[0]
         return path

@@ -81,6 +81,7 @@ class Ledger:
     saved: str
     #: For each document, by its path from the ledger's folder.
     rows: dict[str, list[Row]] = field(default_factory=dict)
+    _gone: list[str] | None = None
 
     def name_of(self, saved: Saved) -> str:
         whole = saved.home if isinstance(saved.home, Path) else saved.name
@@ -114,10 +115,12 @@ class Ledger:
 
     def _adopt(self, saved: Saved, present: list[Unit]) -> list[Row]:
         """The rows of a document that has gone, if most of them are this one's: it is renamed."""
+        if self._gone is None:
+            self._gone = [doc for doc in self.rows if not _exists(saved, self.path.parent / doc)]
         keys = set(map(key_of, present))
-        for name, rows in self.rows.items():
-            alike = 2 * sum(row.now.cited in keys for row in rows) > len(rows)
-            if alike and not _exists(saved, self.path.parent / name):
+        for name in self._gone:
+            rows = self.rows.get(name, [])
+            if 2 * sum(row.now.cited in keys for row in rows) > len(rows):
                 self.rows[self.name_of(saved)] = self.rows.pop(name)
                 return rows
         return []
