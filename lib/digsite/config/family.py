@@ -6,24 +6,65 @@ Use it only in a process of its own, a keeper: it adopts, reaps and kills every 
 import ctypes
 import os
 import signal
+import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36
+#: Held, so that a finalizer cannot reap the head before we do.
+_started: list[subprocess.Popen[bytes]] = []
 
 if sys.platform == "linux":
     _prctl = ctypes.CDLL(None).prctl
 
 
-class Family:
+def supervise(start: Callable[[], int], overdue: Callable[[], bool], every: float) -> int:
+    """Run a process to its end, kill what it leaves, and return its status or minus its signal.
+
+    `start` starts it in a session of its own, and returns its process id. It is killed on SIGTERM,
+    on anything more or the end of standard input, or once `overdue`, asked `every` so many seconds.
+    """
+
+    def await_caller() -> None:
+        os.read(0, 1)
+        family.kill_head()
+
+    def watch() -> None:
+        time.sleep(every)
+        while not overdue():
+            family.note_members()
+            time.sleep(every)
+        family.kill_head()
+
+    family = _Family(start)
+    try:
+        signal.signal(signal.SIGTERM, lambda *_: family.kill_head())
+        for watcher in await_caller, watch:
+            threading.Thread(target=watcher, daemon=True).start()
+        return family.wait()
+    finally:
+        family.kill_all()
+
+
+def start_session(command: Sequence[str | Path], **options: Any) -> int:
+    """A `start` for `supervise` that runs a program."""
+    _started.append(
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options)
+    )
+    return _started[-1].pid
+
+
+class _Family:
     """A head process and its descendants."""
 
     def __init__(self, start: Callable[[], int]) -> None:
-        """`start` starts the head in a session of its own, and returns its process id."""
         if sys.platform == "linux":
             # Orphans among the descendants become our children, whatever their session.
             _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

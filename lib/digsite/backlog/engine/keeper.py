@@ -10,15 +10,14 @@ import shutil
 import signal
 import subprocess
 import sys
-import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
 
-from digsite.config.family import Family
+from digsite.config.family import start_session, supervise
 
 POLL_SECONDS = 0.2
 
@@ -66,14 +65,7 @@ def _arguments(folder: Path) -> list[str]:
 def _watch(start: Start, folder: Path, caller: int) -> str:
     """Run the kernel until it ends or must end, and say how it did."""
     log = folder / "kernel.log"
-    family = Family(lambda: start(_arguments(folder), log))
-    try:
-        signal.signal(signal.SIGTERM, lambda *_: family.kill_head())
-        for watcher, arguments in (_await_order, [family]), (_await_death, [family, caller]):
-            threading.Thread(target=watcher, args=arguments, daemon=True).start()
-        status = family.wait()
-    finally:
-        family.kill_all()
+    status = supervise(lambda: start(_arguments(folder), log), _has_died(caller), POLL_SECONDS)
     if status < 0:
         return f"The kernel was killed by signal {-status} ({signal.strsignal(-status)})."
     started = (folder / "kernel.json").exists()
@@ -81,37 +73,22 @@ def _watch(start: Start, folder: Path, caller: int) -> str:
     return " ".join([f"The kernel's process ended with status {status}.", *last_words])
 
 
-def _await_order(family: Family) -> None:
-    os.read(0, 1)
-    family.kill_head()
-
-
-def _await_death(family: Family, caller: int) -> None:
+def _has_died(caller: int) -> Callable[[], bool]:
     """A fork of the caller may hold our input open, so the end of the input is not enough."""
-    with suppress(psutil.Error):
-        time.sleep(POLL_SECONDS)
-        process = psutil.Process(caller)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            family.note_members()
-            time.sleep(POLL_SECONDS)
-    family.kill_head()
+    process = cache(lambda: psutil.Process(caller))
 
+    def has_died() -> bool:
+        with suppress(psutil.Error):
+            return not process().is_running() or process().status() == psutil.STATUS_ZOMBIE
+        return True
 
-_started: list[subprocess.Popen[bytes]] = []
-"""Held so that a `Popen`'s finalizer cannot reap the kernel before we do."""
+    return has_died
 
 
 def _start_stock_kernel(arguments: list[str], log: Path) -> int:
     with log.open("wb") as errors:
-        process = subprocess.Popen(
-            [sys.executable, "-m", "ipykernel_launcher", *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-            start_new_session=True,
-        )
-    _started.append(process)
-    return process.pid
+        command = [sys.executable, "-m", "ipykernel_launcher", *arguments]
+        return start_session(command, stdout=subprocess.DEVNULL, stderr=errors)
 
 
 def main() -> None:

@@ -6,8 +6,6 @@ Standard output is the outcome, as JSON. It is run by path, which keeps its star
 
 import json
 import os
-import signal
-import subprocess
 import sys
 import tempfile
 import threading
@@ -15,7 +13,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from digsite.config.family import Family
+from digsite.config.family import start_session, supervise
 
 POLL_SECONDS = 0.02
 
@@ -30,51 +28,29 @@ def keep(order: dict[str, Any], folder: Path) -> dict[str, Any]:
     env = order["env"] | {"DIGSITE_REPORT": str(folder / "report")}
     env |= dict.fromkeys(("HOME", "USERPROFILE"), str(folder / "home"))
     env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder / "tmp"))
-    started = []  # Held, so that a finalizer cannot reap the probe before the family does.
     stopped = threading.Event()
 
     with (folder / "output").open("a+b") as output, (folder / "report").open("a+b") as report:
 
         def start() -> int:
-            started.append(
-                subprocess.Popen(
-                    [*order["command"], script],
-                    cwd=folder / "work",
-                    env=env,
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                    start_new_session=True,
-                )
+            command = [*order["command"], script]
+            return start_session(
+                command, cwd=folder / "work", env=env, stdout=output, stderr=output
             )
-            return started[0].pid
 
         sizes = [os.dup(file.fileno()) for file in (output, report)]
 
         def flooded() -> bool:
             return bool(sum(os.fstat(file).st_size for file in sizes) > order["bytes"])
 
-        def watch() -> None:
-            deadline = time.monotonic() + order["seconds"]
-            while not flooded() and time.monotonic() < deadline:
-                family.note_members()
-                time.sleep(POLL_SECONDS)
-            stopped.set()
-            family.kill_head()
+        def overdue() -> bool:
+            if flooded() or time.monotonic() >= deadline:
+                stopped.set()
+            return stopped.is_set()
 
-        def await_caller() -> None:
-            os.read(0, 1)
-            family.kill_head()
-
-        family = Family(start)
-        try:
-            signal.signal(signal.SIGTERM, lambda *_: family.kill_head())
-            for watcher in watch, await_caller:
-                threading.Thread(target=watcher, daemon=True).start()
-            status = family.wait()
-            late = stopped.is_set()
-        finally:
-            family.kill_all()
+        deadline = time.monotonic() + order["seconds"]
+        status = supervise(start, overdue, POLL_SECONDS)
+        late = stopped.is_set()
         texts = {}
         for name, file in ("output", output), ("report", report):
             file.seek(0)
