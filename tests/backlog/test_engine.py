@@ -200,7 +200,6 @@ def test_parameters_arrive_as_they_were_given(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (notebook('item = "default"', parameters=None), "`parameters`"),
         ("<<<<<<< HEAD\n{}", "not a notebook"),
         ('{"nbformat": 4, "cells": [3]}', "not a notebook"),
         ("[]", "not a notebook"),

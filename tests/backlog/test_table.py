@@ -94,6 +94,25 @@ def test_a_row_can_be_added_to_each_form(site, form):
     assert (rows[2].title, rows[2].severity) == ("=A; b, c", "P1")
 
 
+@pytest.mark.parametrize(
+    ("cell", "is_item"),
+    [
+        *((cell, True) for cell in ("Q7", "A10-8", "007", "Q2.1b", "auth-flow", "问-1", "问题2")),
+        *((cell, False) for cell in ("Plugins", "Part 1", "第1章", "插件", "# Tools", "---")),
+    ],
+)
+def test_a_cell_alone_is_an_item_if_it_looks_like_an_id(site, cell, is_item):
+    put(site, f"{HEADER}\n{cell},,,\n")
+    assert [row.id for row in table.read(site)] == [cell] * is_item
+
+
+@pytest.mark.parametrize("row", [",Is it safe?,up,,", ",Is it safe?,,,yes"])
+def test_a_question_without_its_id_is_refused_and_not_dropped(site, row):
+    put(site, f"{HEADER},blocking\n{row}\n")
+    with pytest.raises(InputError, match=r"backlog\.csv:2: This row has no id"):
+        table.read(site)
+
+
 def test_new_cells_follow_the_files_style(site):
     put(site, '"ID";"Title";"Pin";"Notebook"\r\n"Q1";"T";"";""')
     table.append(site, [{"id": "Q2", "title": "U", "status": "open"}])

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from types import SimpleNamespace
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -14,7 +15,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from digsite.reports.jupyter import cleaned
+from digsite.reports.jupyter import clean_save, cleaned
 from specimen import HOSTILE, SOURCE, lay_out
 from support import command, write
 
@@ -27,6 +28,8 @@ def lab(tmp_path_factory):
     """The site, the server's address and its token. The user's own `python3` kernel is broken."""
     folder = tmp_path_factory.mktemp("lab")
     root = lay_out(folder)
+    rows = "id,title,pin,notebook,parameters\nQ0,T,up,notebooks/Q1.ipynb,\n"
+    write(root, {"backlog.csv": f"{rows}Q1b,T,up,notebooks/Q1.ipynb,rev=007\n"})
     decoy = {"argv": ["false"], "display_name": "Another Python", "language": "python"}
     write(folder, {"jupyter/kernels/python3/kernel.json": json.dumps(decoy)})
     names = ("JUPYTER_PATH", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
@@ -36,7 +39,7 @@ def lab(tmp_path_factory):
     options += ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
     options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     with subprocess.Popen(
-        [sys.executable, "-m", "digsite", "lab", "Q1", *options],
+        [sys.executable, "-m", "digsite", "lab", "Q1b", *options],
         cwd=root / "course",
         env=os.environ | dict.fromkeys([*names, "IPYTHONDIR"], str(folder / "jupyter")),
         stdin=subprocess.DEVNULL,
@@ -84,6 +87,8 @@ def test_running_a_notebook_shows_its_verdict_and_saving_it_changes_nothing(lab,
         claim = page.locator(".ds .card").first
         expect(claim.locator(".badge")).to_have_text("✓ holds", **wait)
         expect(page.locator(".ds .card").last).to_contain_text("Disposition: ! bug", **wait)
+        expect(page.get_by_text("of backlog.csv: item = 'Q1b', rev = '007'")).to_have_count(1)
+        expect(page.locator(".ds .card").last).to_contain_text("Q1b rests on 1 claim")
         assert claim.locator(".head > b").inner_text() == HOSTILE
         assert SOURCE[1] in claim.inner_text()
         expect(claim.locator("mark")).to_have_text("drain")
@@ -121,6 +126,16 @@ def test_a_save_keeps_what_the_author_wrote_and_nothing_else():
         "cells": [code("a", tags=["parameters"]), code(""), code("b", editable=False)],
         "metadata": {"title": "T"} | kernel,
     }
+
+
+@pytest.mark.parametrize(
+    ("path", "kept"), [("outputs/notebooks/Q1.ipynb", True), ("/outputs/Q1.ipynb", False)]
+)
+def test_outputs_are_saved_only_where_git_ignores_them(tmp_path, path, kept):
+    cell = {"cell_type": "code", "source": "a", "metadata": {}, "outputs": ["upstream source"]}
+    model = {"type": "notebook", "content": {"cells": [cell], "metadata": {}}}
+    clean_save(model, path, SimpleNamespace(root_dir=tmp_path))
+    assert bool(model["content"]["cells"][0]["outputs"]) == kept
 
 
 @pytest.mark.parametrize(

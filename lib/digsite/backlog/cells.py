@@ -32,6 +32,11 @@ def check_id(item: str) -> None:
         )
 
 
+def looks_like_id(cell: str) -> bool:
+    """Whether a cell that is alone in its row is an id, as `Q7` is, or a heading, as `Tools` is."""
+    return bool(ID.fullmatch(cell) and re.search(r"[-_]|\d$|^[A-Za-z]+\d", cell))
+
+
 def folded(item: str) -> str:
     """An id as a case-blind disk sees it."""
     return unicodedata.normalize("NFKC", item).casefold()

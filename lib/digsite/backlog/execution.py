@@ -12,7 +12,7 @@ from typing import Any, Literal
 from digsite.backlog import engine, receipts, table, watch
 from digsite.backlog.engine import Failure, Job, Outcome
 from digsite.backlog.inputs import Inputs, pin_of
-from digsite.backlog.items import select
+from digsite.backlog.items import only
 from digsite.backlog.notebooks import Notebook
 from digsite.backlog.table import Row
 from digsite.claims.records import MIME, Record
@@ -83,12 +83,7 @@ class Execution:
 
 def execute_item(site: Site, item: str, env: Mapping[str, str]) -> Execution:
     """Run one item's notebook with these variables added to its environment."""
-    row, *others = select(table.read(site), [item])
-    if others:
-        raise InputError(f"{item} names several items. Give the id of one.")
-    if not row.notebook:
-        raise InputError(f"{item} has no notebook. Make one with `digsite new {item}`.")
-    [execution] = execute(site, [row], env)
+    [execution] = execute(site, [only(table.read(site), item)], env)
     return execution
 
 
@@ -166,7 +161,7 @@ def _job(site: Site, row: Row, folder: Path, env: Mapping[str, str]) -> Job:
     return Job(
         key=row.id,
         notebook=notebook,
-        parameters={"item": row.id, **({"pin": row.pin} if row.pin else {}), **row.parameters},
+        parameters=row.arguments,
         cwd=notebook.parent,
         output=output,
         timeout=site.timeout,

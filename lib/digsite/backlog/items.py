@@ -179,3 +179,13 @@ def select(rows: Sequence[Row], patterns: Sequence[str]) -> list[Row]:
             raise InputError(f"The backlog has no item {pattern!r}.{hint}")
         wanted.update(matched)
     return [row for row in rows if not patterns or row.id in wanted]
+
+
+def only(rows: Sequence[Row], item: str) -> Row:
+    """The one row that an id names, which must have a notebook."""
+    row, *others = select(rows, [item])
+    if others:
+        raise InputError(f"{item} names several items. Give the id of one.")
+    if not row.notebook:
+        raise InputError(f"{item} has no notebook. Make one with `digsite new {item}`.")
+    return row

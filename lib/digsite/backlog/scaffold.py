@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from digsite.backlog import cells, table
+from digsite.backlog.engine.jobs import KERNELSPEC
 from digsite.backlog.pinning import chosen_pin
 from digsite.config.files import read_text, write_atomically
 from digsite.config.site import FILE, Site
@@ -89,8 +91,8 @@ def new(item: str, title: str = "", *, pin: str | None = None, site: Site | None
         table.append(site, [{"id": item, **wanted, "status": "open"}])
     path = site.root / wanted["notebook"]
     if not path.exists():
-        parameters = {"item": item, "pin": wanted["pin"], **typed.parameters}
-        write_atomically(path, _starter(wanted["title"], parameters))
+        arguments = replace(typed, pin=wanted["pin"]).arguments
+        write_atomically(path, _starter(wanted["title"], arguments))
     return path
 
 
@@ -112,11 +114,7 @@ def _starter(title: str, parameters: Mapping[str, object]) -> str:
     heading = re.sub(r"(`[^`]*`)|[\\<&$*\[]", lambda found: found[1] or "\\" + found[0], title)
     defaults = "\n".join(f"{name} = {_literal(value)}" for name, value in parameters.items())
     notebook = new_notebook()
-    notebook.metadata.kernelspec = {
-        "display_name": "Python 3",
-        "language": "python",
-        "name": "python3",
-    }
+    notebook.metadata.kernelspec = KERNELSPEC
     notebook.cells = [
         prose(f"# {heading}\n\nSay who believes what, and why it matters.", id="question"),
         code(defaults, metadata={"tags": ["parameters"]}, id="parameters"),

@@ -36,6 +36,11 @@ class Row:
     extra: Mapping[str, str] = field(default_factory=dict)
     line: int = 0
 
+    @property
+    def arguments(self) -> dict[str, object]:
+        """Everything that the notebook is given."""
+        return {"item": self.id, **({"pin": self.pin} if self.pin else {}), **self.parameters}
+
 
 def read(site: Site) -> list[Row]:
     """The backlog's items, in the file's order."""
@@ -138,8 +143,13 @@ def _is_item(sheet: Sheet, record: Record) -> bool:
     """Not an empty row, a heading or note between the items, or the header again."""
     item, notebook = sheet.get(record, "id"), sheet.get(record, "notebook")
     is_header = (item.lower(), notebook.lower()) == ("id", "notebook")
-    is_note = sum(bool(cell.strip()) for cell in record.cells) == 1
-    return bool(item or notebook) and not is_header and not is_note
+    if sum(bool(cell.strip()) for cell in record.cells) == 1:
+        return cells.looks_like_id(item)
+    # A question that lacks only its id must be refused, or the gate would pass without it.
+    asked = sheet.get(record, "title") and (
+        sheet.get(record, "pin") or sheet.get(record, "blocking")
+    )
+    return bool(item or notebook or asked) and not is_header
 
 
 def _row(sheet: Sheet, record: Record) -> Row:

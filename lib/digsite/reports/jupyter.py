@@ -1,15 +1,18 @@
 """What `digsite lab` plugs into the Jupyter server: its one kernel, and a clean save."""
 
 import json
+import os
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
-from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+
+from digsite.backlog.engine.jobs import KERNELSPEC
+from digsite.reports import lab_row
 
 # What the server and the kernel write about themselves, which differs between machines.
 _MACHINE = ("kernelspec", "language_info")
-_KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
 # What running, folding or scrolling leaves behind.
 _TRACES = {"collapsed", "execution", "jupyter", "papermill", "scrolled", "trusted", "widgets"}
 # What opening the property inspector writes into a cell.
@@ -22,10 +25,16 @@ class OwnKernel(KernelSpecManager):
     def _kernel_dirs_default(self) -> list[str]:
         return []
 
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        spec = super().get_kernel_spec(kernel_name)
+        if os.environ.get(lab_row.ITEM):
+            spec.argv = [*spec.argv, f"--ext={lab_row.__name__}"]
+        return spec
+
 
 def clean_save(model: dict[str, Any], path: str, contents_manager: Any, **_: object) -> None:
-    """A pre-save hook. Executed copies under outputs/ are ignored by git, and keep everything."""
-    if model["type"] == "notebook" and PurePosixPath(path.strip("/")).parts[0] != "outputs":
+    """A pre-save hook. The executed copies are ignored by git, and keep everything."""
+    if model["type"] == "notebook" and not path.lstrip("/").startswith("outputs/notebooks/"):
         saved = Path(contents_manager.root_dir, path.strip("/"))
         model["content"] = cleaned(model["content"], _metadata(saved))
 
@@ -38,7 +47,7 @@ def cleaned(notebook: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
         cells.pop()
     own = {k: v for k, v in notebook["metadata"].items() if k not in {*_TRACES, *_MACHINE}}
     machine = {key: saved[key] for key in _MACHINE if key in saved}
-    return notebook | {"cells": cells, "metadata": own | {"kernelspec": _KERNELSPEC} | machine}
+    return notebook | {"cells": cells, "metadata": own | {"kernelspec": KERNELSPEC} | machine}
 
 
 def _cleaned_cell(cell: dict[str, Any]) -> dict[str, Any]:

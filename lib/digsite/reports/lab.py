@@ -7,8 +7,10 @@ from typing import NoReturn
 from urllib.parse import quote
 
 from digsite.backlog import table
+from digsite.backlog.items import only
 from digsite.config.site import Site
-from digsite.errors import InputError, suggest
+from digsite.errors import InputError
+from digsite.reports import lab_row
 
 # Nothing here touches authentication, or the address that the server listens on.
 _SETTINGS = (
@@ -21,23 +23,18 @@ def lab(item: str | None = None, options: Sequence[str] = (), site: Site | None 
     """Become JupyterLab on the site, at an item's notebook. `options` go to Jupyter."""
     site = site or Site.find()
     command = [sys.executable, "-P", "-m", "jupyterlab", f"--ServerApp.root_dir={site.root}"]
-    if item:
-        command.append(f"--LabApp.default_url=/lab/tree/{quote(_notebook(site, item))}")
-    os.execv(sys.executable, [*command, *_SETTINGS, *options])
+    row = _row(site, item) if item else None
+    if row:
+        command.append(f"--LabApp.default_url=/lab/tree/{quote(row.notebook)}")
+    env = os.environ | {lab_row.ITEM: row.id if row else ""}
+    os.execve(sys.executable, [*command, *_SETTINGS, *options], env)
 
 
-def _notebook(site: Site, item: str) -> str:
-    rows = {row.id: row for row in table.read(site)}
-    if item not in rows:
-        raise InputError(
-            f"The backlog has no item {item!r}. `digsite status` lists them.{suggest(item, rows)}"
-        )
-    row = rows[item]
-    if not row.notebook:
-        raise InputError(f"{item} has no notebook yet. Make one with `digsite new {item} TITLE`.")
+def _row(site: Site, item: str) -> table.Row:
+    row = only(table.read(site), item)
     if not (site.root / row.notebook).is_file():
         raise InputError(
-            f"The notebook of {item}, {row.notebook}, does not exist. "
+            f"The notebook of {row.id}, {row.notebook}, does not exist. "
             "Restore it, or correct the row in backlog.csv."
         )
-    return row.notebook
+    return row

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+#: The kernel that a notebook names. Whichever it names, it runs in digsite's own interpreter.
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
 
 @dataclass(frozen=True)
 class Job:
@@ -13,6 +16,7 @@ class Job:
     key: str
     notebook: Path
     parameters: Mapping[str, object]
+    """JSON values under Python names, set just after the cell that is tagged `parameters`."""
     cwd: Path
     output: Path
     timeout: float

@@ -1,6 +1,5 @@
 """Start kernels: forked from the warm parent where that is safe, as new interpreters otherwise."""
 
-import importlib.util
 import json
 import os
 import secrets
@@ -60,8 +59,6 @@ class Launcher:
     """The source of one run's kernels. Closing it ends them all."""
 
     def __init__(self, preload: Sequence[str]) -> None:
-        for name in preload:
-            _require_module(name)
         self.closed = False
         self._env = _inherited_environment()
         self._lock = threading.Lock()
@@ -197,13 +194,6 @@ def _wants_fork() -> bool:
     if choice not in ("fork", "stock"):
         raise InputError(f"DIGSITE_ENGINE is {choice!r}. Set it to fork or stock, or unset it.")
     return choice == "fork" and sys.platform == "linux"
-
-
-def _require_module(name: str) -> None:
-    with suppress(ImportError, ValueError):
-        if name in sys.modules or importlib.util.find_spec(name):
-            return
-    raise InputError(f"Cannot preload {name!r}: there is no such module. Check the name.")
 
 
 def _inherited_environment() -> dict[str, str]:

@@ -1,14 +1,11 @@
 """One job from end to end: read the notebook, inject its parameters, run it, save it."""
 
 import json
-import keyword
-import re
 import time
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -17,13 +14,10 @@ from papermill.execute import remove_error_markers
 from papermill.parameterize import parameterize_notebook
 
 from digsite.backlog.engine.client import KernelEngine, Stopped
-from digsite.backlog.engine.jobs import Failure, Job, Outcome
+from digsite.backlog.engine.jobs import KERNELSPEC, Failure, Job, Outcome
 from digsite.backlog.engine.launcher import Launcher
 from digsite.config.files import read_text, write_atomically
 from digsite.errors import DigsiteError, InputError
-
-_INJECTED = "injected-parameters"
-_KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 # nbformat compiles its schema on first use. Now, the warm parent is still importing.
 nbformat.v4.new_notebook()
@@ -83,36 +77,15 @@ def _read(path: Path) -> NotebookNode:
         ) from None
     notebook.nbformat_minor = 5
     notebook.metadata.pop("widgets", None)
-    notebook.metadata.update(kernelspec=_KERNELSPEC, papermill={})
+    notebook.metadata.update(kernelspec=KERNELSPEC, papermill={})
     return notebook
 
 
 def _inject(notebook: NotebookNode, parameters: Mapping[str, object]) -> None:
     """Have papermill add its cell. Values never pass through its command line or its templates."""
     remove_error_markers(notebook)
-    if not parameters:
-        return
-    for name in parameters:
-        if not name.isidentifier() or keyword.iskeyword(name):
-            raise InputError(f"The parameter {name!r} is not a Python name. Rename it.")
-    notebook.cells = [cell for cell in notebook.cells if _INJECTED not in cell.metadata.tags]
-    if not any("parameters" in cell.metadata.tags for cell in notebook.cells):
-        _refuse_untagged_defaults(notebook, parameters)
-        # papermill would warn, and then put its cell in this same place.
-        notebook.cells.insert(0, nbformat.v4.new_code_cell(metadata={"tags": [_INJECTED]}))
-    plain: dict[str, Any] = json.loads(json.dumps(dict(parameters), default=str))
-    parameterize_notebook(notebook, plain, kernel_name="python3", language="python")
-
-
-def _refuse_untagged_defaults(notebook: NotebookNode, parameters: Mapping[str, object]) -> None:
-    """Without the tag the parameters go first, and a default further down would win."""
-    assignment = re.compile(
-        rf"^(?:\w+ *, *)*({'|'.join(parameters)})(?: *, *\w+)* *(?::[^=\n]+)?=(?!=)", re.MULTILINE
-    )
-    for index, cell in enumerate(notebook.cells):
-        if cell.cell_type == "code" and (found := assignment.search(cell.source)):
-            message = f"This cell overrides the parameter `{found[1]}`. Tag it `parameters`."
-            raise Stopped(Failure("exception", index, InputError.__name__, message))
+    if parameters:
+        parameterize_notebook(notebook, dict(parameters), kernel_name="python3", language="python")
 
 
 def _execute(notebook: NotebookNode, job: Job, launcher: Launcher) -> None:
