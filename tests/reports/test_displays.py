@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from IPython.core.formatters import DisplayFormatter
 
 import digsite
+from digsite.claims.checks import Check
 from digsite.reports import formatters, html, markdown, marks, parts
 from digsite.reports.views import DRAWN_BY, view_of
+from support import notebook
 
 QUEUE = "export function close(queue) {\n  log('closing')\n  return queue.drain()\n}\n"
 
@@ -126,9 +128,49 @@ def test_a_huge_result_shows_a_little_and_says_how_much_is_left_out(shown, tree_
     assert len(text) < 5000
 
 
-def test_a_fault_in_a_view_is_shown_and_fails_no_notebook(shown, tree, monkeypatch):
-    monkeypatch.setattr("digsite.reports.views.spans.results", lambda _: 1 / 0)
-    assert "Shown as text. ZeroDivisionError" in shown(tree.grep("drain"))
+@pytest.mark.parametrize("fault", [lambda _: 1 / 0, lambda _: {"kind": "card"}])
+def test_a_fault_in_a_view_or_its_html_is_shown(shown, tree, monkeypatch, fault):
+    monkeypatch.setattr("digsite.reports.views.spans.results", fault)
+    assert "Shown as text." in shown(tree.grep("drain"))
+
+
+def test_evidence_that_cannot_be_shown_fails_no_item(site_of):
+    claim = """
+import digsite
+dig = digsite.dig(item, pin)
+
+class Shy:
+    def __repr__(self):
+        raise ValueError("no")
+
+@dig.claim("There is one")
+def one(tree):
+    return digsite.equals(len(tree.grep("x")), 1, evidence=[Shy(), tree.grep("x")])
+
+dig.conclude("confirmed", "One.")
+"""
+    rows = "id,title,pin,notebook\nQ1,T,up,q.ipynb\n"
+    site_of({"a.js": "x\ny\n"}, {"backlog.csv": rows, "q.ipynb": notebook(claim)})
+    item = digsite.run()["Q1"]
+    assert item.status == "settled"
+    assert "Shy that cannot be shown: ValueError: no" in item.executed.read_text()
+
+
+@pytest.mark.parametrize(
+    ("check", "found"),
+    [
+        (lambda: digsite.equals("a. b", "c. d"), None),
+        (lambda: digsite.equals("two words".upper(), "c"), None),
+        (lambda: digsite.equals(1, 1) & digsite.equals(2, 2), None),
+        (lambda: digsite.equals(1, 1) & digsite.equals(2, 3), "The value is 2, not 3."),
+        (
+            lambda: Check("unknown", "The value of X is not constant."),
+            "The value of X is not constant.",
+        ),
+    ],
+)
+def test_a_reason_is_left_out_only_where_the_values_say_the_same(check, found):
+    assert dict(view_of(check())["blocks"][0]["pairs"]).get("Found") == found
 
 
 @given(*[st.text("a\n\r\0", max_size=12)] * 2)

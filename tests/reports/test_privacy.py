@@ -29,6 +29,8 @@ def redactor(tmp_path, monkeypatch):
         ("in /srv/clones/up.git.", "in ….", None),
         ("/srv/clones/up.git2", "/srv/clones/up.git2", None),
         ("get https://t0ken@example.com/up?key=k3y", "get https://example.com/up", None),
+        ("https://t0ken@example.com/b, t0ken@x", "https://example.com/b, t0ken@x", None),
+        ("#!/usr/bin/env > /dev/null", "#!/usr/bin/env > /dev/null", None),
         ("tree('{here}')", "tree('…/{here.name}')", None),
         (f"{TEMP} and {TEMP}/no/such.lock", f"{TEMP} and {TEMP}/no/such.lock", "… and …/such.lock"),
         ("db://a:b@host", "db://a:b@host", "db://host"),
@@ -39,6 +41,13 @@ def test_redaction(redactor, tmp_path, text, written, printed):
     view = parts.listing(text.format(here=tmp_path))
     assert redactor.view(view)["text"] == written.format(here=tmp_path)
     assert redactor.view(parts.printed(view))["text"] == (printed or written).format(here=tmp_path)
+
+
+def test_a_path_that_exists_anywhere_on_this_machine_is_removed(redactor, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", "/elsewhere")
+    (tmp_path / "clone").mkdir()
+    site = Site.load(tmp_path / "my site")
+    assert Redactor(site).view(f"tree('{tmp_path}/clone')") == "tree('…/clone')"
 
 
 def test_a_path_is_found_across_the_colours_of_a_line(redactor):

@@ -7,6 +7,7 @@ from html import unescape
 
 import pytest
 
+import digsite
 from digsite.backlog.runner import run
 from digsite.config.cache import cache_dir
 from digsite.errors import InputError
@@ -142,6 +143,41 @@ def test_a_pin_out_of_reach_is_not_a_clean_audit(copy, monkeypatch, tmp_path):
     audit = words(copy / "outputs/site/audit.html")
     assert "No citation was checked." in audit
     assert str(tmp_path) not in audit
+
+
+def test_publishing_fetches_nothing(site_of, upstream):
+    course = {"backlog.csv": "id,title,pin,notebook\n", "one.md": "See `a.js:1`.\n"}
+    root = site_of({"a.js": "a\n"}, course)
+    settings = (root / "digsite.toml").read_text()
+    remote = settings.replace(str(upstream.path), upstream.path.as_uri())
+    write(root, {"digsite.toml": f'documents = ["one.md"]\n{remote}'})
+    clones = set(cache_dir("sources").glob("*/"))
+    publish()
+    assert "Publishing fetches nothing" in words(root / "outputs/site/audit.html")
+    assert set(cache_dir("sources").glob("*/")) == clones
+    assert command("audit").returncode == 0
+    publish()
+    assert "1 citation in 1 document" in words(root / "outputs/site/audit.html")
+
+
+def test_no_verdict_of_an_outdated_item_is_shown_as_current_even_if_its_run_failed(copy):
+    run("Q5", site=copy, force=True)
+    write(copy, {"notebooks/Q5.ipynb": notebook("1")})
+    publish(site=copy)
+    page = words(copy / "outputs/site/items/Q5.html")
+    assert "holds, out of date" in page
+    assert "✓ holds" not in page
+
+
+def test_the_prompts_of_a_new_notebook_are_no_caveat_and_prose_between_comments_stays(site_of):
+    root = site_of({"a": ""})
+    path = digsite.new("Q1", "Why?")
+    path.write_text(
+        path.read_text().replace("Say who believes what,", "<!-- a --> Kept <!-- b -->\\n\\n")
+    )
+    publish()
+    assert "leave open" not in words(root / "outputs/site/unchecked.html")
+    assert "Kept" in words(root / "outputs/site/items/Q1.html")
 
 
 @pytest.mark.parametrize("rows", ["", "A1,Only imported,,\n"])

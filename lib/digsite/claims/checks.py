@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
+from digsite.claims.differences import AGREE, difference
 from digsite.claims.records import unquoted, written
-from digsite.errors import CouldNotLook, Hindered, InputError, count, some
+from digsite.errors import CouldNotLook, Hindered, InputError, count
 from digsite.trees import Span, Spans, Tree
 from digsite.trees.compare import Comparison
 
 Verdict = Literal["holds", "refuted", "unknown"]
-
-#: The longest value that a reason spells out.
-_SPELLED = 60
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,7 +91,7 @@ def equals(value: object, expected: object, *, evidence: object = ()) -> Check:
     spans, exhibits = _sorted_out(evidence)
     same = seen == wanted
     own = frozenset(written(sys._getframe(1).f_code))
-    reason = "The value is as expected." if same else _difference(*unquoted([seen, wanted], own))
+    reason = AGREE if same else difference(*unquoted([seen, wanted], own))
     return Check(_verdict(same), reason, seen, wanted, spans, exhibits, spans, own=own)
 
 
@@ -165,21 +163,6 @@ def _verdict(holds: bool) -> Verdict:
 
 def _position(span: Span) -> int:
     return span.focus[0]
-
-
-def _difference(seen: Any, wanted: Any) -> str:
-    if max(len(repr(seen)), len(repr(wanted))) <= _SPELLED:
-        return f"The value is {seen!r}, not {wanted!r}."
-    if isinstance(seen, list) and isinstance(wanted, list):
-        ours, theirs = dict.fromkeys(map(repr, seen)), dict.fromkeys(map(repr, wanted))
-        odd = {
-            "also has": [each for each in ours if each not in theirs],
-            "lacks": [each for each in theirs if each not in ours],
-        }
-        parts = [f"{verb} {some(members)}" for verb, members in odd.items() if members]
-        if parts and all(len(each) <= 2 * _SPELLED for part in odd.values() for each in part):
-            return f"The value {', and '.join(parts)}."
-    return "The value is not as expected."
 
 
 def _existence(spans: Spans, expected: bool) -> Check:

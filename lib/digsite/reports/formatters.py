@@ -3,7 +3,7 @@
 from typing import Any
 
 from digsite.reports import parts
-from digsite.reports.views import DRAWN_BY, view_of
+from digsite.reports.views import DRAWN_BY, text_of, view_of
 
 
 def register() -> None:
@@ -15,26 +15,28 @@ def register() -> None:
     if formatter and "text/html" in formatter.active_types:
         for name in DRAWN_BY:
             module, _, kind = name.rpartition(".")
-            bundle = _with_html if module.startswith("digsite.") else _view_alone
+            bundle = _whole if module.startswith("digsite.") else _view_alone
             formatter.mimebundle_formatter.for_type_by_name(module, kind, bundle)
 
 
-def _with_html(thing: object) -> dict[str, Any]:
+def _whole(thing: object) -> dict[str, Any]:
+    """An error here would fail the notebook, and a picture is not worth a verdict."""
     from digsite.reports import html
 
-    view = _drawn(thing)
-    return {"text/html": html.output(view), parts.MIME: view}
+    text = text_of(thing)
+    try:
+        view = view_of(thing)
+        markup = html.output(view)
+    except Exception as error:
+        fault = parts.notice("warn", "Shown as text.", f"{type(error).__name__}: {error}")
+        view = parts.stack(parts.printed(fault), parts.output(text))
+        markup = html.output(view)
+    return {"text/plain": text, "text/html": markup, parts.MIME: view}
 
 
 def _view_alone(thing: object) -> dict[str, Any]:
-    """Another library's object keeps its own look in the notebook."""
-    return {parts.MIME: _drawn(thing)}
-
-
-def _drawn(thing: object) -> parts.View:
-    """An error here would fail the notebook, and a picture is not worth a verdict."""
+    """Another library's object keeps its own look in the notebook, and its text if need be."""
     try:
-        return view_of(thing)
-    except Exception as error:
-        fault = parts.notice("warn", "Shown as text.", f"{type(error).__name__}: {error}")
-        return parts.stack(parts.printed(fault), parts.output(repr(thing)))
+        return {parts.MIME: view_of(thing)}
+    except Exception:
+        return {}

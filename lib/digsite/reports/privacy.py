@@ -14,14 +14,16 @@ from digsite.config.site import Site
 from digsite.sources.urls import is_url, without_credentials
 
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/@]+@")
+# What every machine has at its root, so that a path there says nothing about this one.
+_SYSTEM = re.compile(r"bin|boot|dev|etc|lib\w*|proc|run|sbin|sys|usr|var|Library|System|Windows")
 _BELOW = r"(?![\w-]|\.\w)(?:[/\\][^\s/\\'\"`<>:,()]+)*"
 
 
 class Redactor:
     """Rewrites views so that they say nothing of where they were made.
 
-    The site's own folders and secrets are removed everywhere, and so is a path that exists under
-    a shared folder such as /tmp. Any other path there, and any other URL's password, is removed
+    The site's own folders and secrets are removed everywhere, and so is any path that exists here
+    and is not the system's. Any other path under /tmp, and any other URL's password, is removed
     only from what a program printed: in a claim or in quoted source it is part of the subject.
     """
 
@@ -30,12 +32,9 @@ class Redactor:
         sources += filter(None, (os.environ.get(source_variable(name)) for name in site.pins))
         addresses = [*filter(is_url, sources), *(pin.url for pin in site.pins.values())]
         self._safe = {url: safe for url in addresses if (safe := without_credentials(url)) != url}
-        self._safe |= {
-            secret: ""
-            for url in self._safe
-            for secret in _CREDENTIALS.findall(url)
-            if ":" in secret
-        }
+        for secret in _CREDENTIALS.findall(" ".join(self._safe)):
+            # A token can be a bare user name, which is no secret outside a URL.
+            self._safe |= {secret: ""} if ":" in secret else {f"://{secret}": "://"}
         local = [source.removeprefix("file://") for source in sources]
         clones = [site.root / os.path.expanduser(each) for each in local if not is_url(each)]
         folders = [site.root, cache_dir(), Path.home(), *clones]
@@ -44,7 +43,8 @@ class Redactor:
         python = [Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[2]]
         self._root = site.root
         self._own = self._pattern(own)
-        self._shared = self._pattern(shared)
+        tops = (top for top in Path(site.root.anchor).glob("*") if not _SYSTEM.fullmatch(top.name))
+        self._shared = self._pattern([*shared, *tops])
         self._printed = self._pattern([*shared, *python])
 
     def view(self, view: Any, printed: bool = False) -> Any:
@@ -67,7 +67,7 @@ class Redactor:
 
     def _text(self, text: str, printed: bool) -> str:
         if printed:
-            return _CREDENTIALS.sub("", self._printed.sub(self._replacement, text))
+            text = _CREDENTIALS.sub("", self._printed.sub(self._replacement, text))
         if not _might_tell(text):
             return text
         return self._shared.sub(self._if_it_exists, self._own.sub(self._replacement, text))

@@ -14,7 +14,7 @@ from digsite.reports.parts import Inline, View
 
 # Chinese and Japanese put no space between words, so none stands for a wrapped line.
 _WIDE = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
-_COMMENT = re.compile(r"\A<!--.*?-->\Z", re.DOTALL)
+_COMMENT = re.compile(r"\A<!--(?:(?!-->).)*-->\Z", re.DOTALL)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from digsite.config.cache import SOURCES, cache_dir
 from digsite.config.files import digest
 from digsite.config.pins import COMMIT
 from digsite.errors import Unavailable
+from digsite.sources import network
 from digsite.sources.commits import build_in_place
 from digsite.sources.repo import GitFailed, Repo, git
 from digsite.sources.urls import without_credentials
@@ -84,6 +85,7 @@ class Clone:
                     self.repo.run("symbolic-ref", "HEAD", _DEFAULT)
 
     def _clone(self, folder: Path) -> None:
+        network.require()
         print(f"Cloning {self.shown}", file=sys.stderr)
         self._talk(["clone", "--bare", "--progress", "--template=", "--", self._url, str(folder)])
         repo = Repo(folder)
@@ -102,6 +104,7 @@ class Clone:
 
     def _talk(self, arguments: list[str]) -> None:
         """Run git with the user's own settings and logins, passing on its progress."""
+        network.require()
         said = []
         env: dict[str, str | None] = {} if sys.stderr.isatty() else {"GIT_TERMINAL_PROMPT": "0"}
         with git(arguments, env) as process:

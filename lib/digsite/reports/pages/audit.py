@@ -11,8 +11,13 @@ from digsite.reports import parts
 from digsite.reports.pages.page import Page
 from digsite.reports.parts import Inline, View
 from digsite.reports.views import citations as views
+from digsite.sources.network import offline
 
 NAME = "audit"
+_NOT_FETCHED = (
+    "Publishing fetches nothing, and some of the source is not on this machine. "
+    "Run `digsite audit`, then publish again."
+)
 _MEANINGS = (
     "A citation is off when the code that it names is there, but not at those lines, and broken "
     "when it is not there. One that could not be decided is unchecked."
@@ -30,9 +35,12 @@ def _blocks(site: Site) -> Iterator[View]:
         return Path(os.path.relpath(doc, site.root)).as_posix()
 
     try:
-        found = audit(site=site)
+        with offline(_NOT_FETCHED):
+            found = audit(site=site)
     except DigsiteError as error:
-        yield parts.printed(parts.notice("warn", "No citation was checked.", str(error)))
+        yield parts.printed(
+            parts.notice("warn", "No citation was checked.", parts.sentence(str(error)))
+        )
         return
     citations = [each._replace(doc=in_site(each.doc)) for each in found]
     tallies = Counter[tuple[str, str]]((each.doc, each.verdict) for each in citations)

@@ -70,6 +70,9 @@ class Story:
             return self._conclusion()
         if view and record in self.item.claims:
             return self._on_record(view, record)
+        # Such as a claim that was defined again, or one from a run that went on to fail.
+        if view and record["kind"] == "claim":
+            return view | {"mark": self._verdict(record)}
         return view
 
     def _on_record(self, card: View, claim: Record) -> View:

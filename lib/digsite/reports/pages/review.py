@@ -53,7 +53,7 @@ def boundary(backlog: Backlog, stories: Sequence[Story]) -> Page:
         blocks.append(parts.paragraph([audit, " lists any citation that could not be checked."]))
     elif not backlog.unchecked:
         blocks.append(parts.paragraph("The receipts show no other gap."))
-    caveats = [story for story in stories if story.caveats]
+    caveats = [story for story in stories if story.item.summary and story.caveats]
     blocks += [parts.heading("What the notebooks leave out")] * bool(caveats)
     for story in caveats:
         title = [to_item(story.item), " ", parts.sentence(story.item.title)]

@@ -37,4 +37,12 @@ def view_of(thing: object) -> View:
             module, function = drawer.split(".")
             view: View = getattr(import_module(f"{__name__}.{module}"), function)(thing)
             return view
-    return parts.output(repr(thing))
+    return parts.output(text_of(thing))
+
+
+def text_of(thing: object) -> str:
+    """Evidence can be any object of the author's, so its `repr` may raise."""
+    try:
+        return repr(thing)
+    except Exception as error:
+        return f"<{type(thing).__name__} that cannot be shown: {type(error).__name__}: {error}>"

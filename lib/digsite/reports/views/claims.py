@@ -25,7 +25,7 @@ _ACCOUNT = 180
 
 
 def check(check: "Check") -> View:
-    stated = parts.facts(*findings(check.reason, check.value, check.expected))
+    stated = parts.facts(*_findings(check))
     return parts.card(mark(check.verdict), "Check", stated, *_grounds(check))
 
 
@@ -36,7 +36,7 @@ def claim(claim: "Claim") -> View:
     if control:
         tried = {"text": control.text, "verdict": control.verdict, "flipped": control.flipped}
         outcome = [controlled(tried), _instead(control.check)]
-    found = dict(findings(check.reason, check.value, check.expected))
+    found = dict(_findings(check))
     # The account of a compound query can be longer than its evidence.
     lengthy = claim.verdict != "unknown" and len(found.get("Found", "")) > _ACCOUNT
     account = parts.fold("What was searched", parts.note(found.pop("Found"))) if lengthy else None
@@ -105,6 +105,10 @@ def timeline(timeline: "Timeline") -> View:
         parts.table(["From", "Date", "Verdict", "Change"], rows),
         parts.left_out(len(timeline.changes) - _CHANGES, "change"),
     )
+
+
+def _findings(check: "Check") -> list[tuple[str, Inline]]:
+    return findings(check.reason, check.value, check.expected, check.own)
 
 
 def _instead(check: "Check") -> Inline:

@@ -1,18 +1,17 @@
 """The parts of a verdict that read the same from a live claim and from a receipt."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from digsite.backlog.wording import place
-from digsite.claims.records import Record
+from digsite.claims.differences import AGREE, DIFFER, difference
+from digsite.claims.records import Record, unquoted
 from digsite.reports import parts
 from digsite.reports.marks import mark
 from digsite.reports.parts import Inline, View
 from digsite.reports.views import data
 
 _OUTCOMES = {"holds": "holds", "refuted": "is refuted", "unknown": "cannot be decided"}
-_AGREEMENT = re.compile(r"The value is (not )?as expected\. ?")
 _PLACES = 10
 
 
@@ -24,10 +23,15 @@ def values(value: Any, expected: Any) -> list[tuple[str, Inline]]:
     return _compared(value, expected)
 
 
-def findings(reason: str, value: Any, expected: Any) -> list[tuple[str, Inline]]:
-    """Values that are shown need no sentence to say whether they agree."""
-    said = _AGREEMENT.sub("", reason).strip()
-    if not said or (said.startswith("The value ") and ". " not in said):
+def findings(
+    reason: str, value: Any, expected: Any, own: Container[str] = ()
+) -> list[tuple[str, Inline]]:
+    """Values that are shown need no sentence to compare them. `own` is the check's."""
+    said = reason.replace(AGREE, "").replace(DIFFER, "").strip()
+    if not said or said in (
+        difference(value, expected),
+        difference(*unquoted([value, expected], own)),
+    ):
         return _compared(value, expected)
     return [("Found", said), *values(value, expected)]
 

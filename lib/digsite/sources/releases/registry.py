@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from digsite.errors import InputError, Unavailable
+from digsite.sources import network
 
 CLIENT_SECONDS = 1800
 
@@ -63,6 +64,7 @@ class Registry(Protocol):
 
 
 def run_client(command: Sequence[str], folder: Path) -> "subprocess.CompletedProcess[str]":
+    network.require()
     try:
         return subprocess.run(
             command,
