@@ -227,6 +227,6 @@ def test_a_view_forged_in_a_notebook_is_still_only_text(site_of):
     root = site_of({"a": ""}, {"backlog.csv": rows, "q.ipynb": notebook(cell)})
     run()
     publish()
-    main = (root / "outputs/site/items/Q1.html").read_text().partition("<main>")[2]
+    main = (root / "outputs/site/items/Q1.html").read_text().partition("<main")[2]
     assert not re.search(r'<script|<img|href="javascript', main)
     assert main.count("alert(1)") >= 3

@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 from digsite.reports import parts
 from digsite.reports.highlight import colour, language_named
+from digsite.reports.language import language
 from digsite.reports.parts import Inline, View
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from digsite.reports.pages.page import Page
 
 _page = ContextVar("the page being rendered, which links are relative to", default="")
+_language = ContextVar("the language of the templates' own words", default="en")
 
 
 def show(view: Inline) -> Markup:
@@ -25,7 +27,8 @@ def show(view: Inline) -> Markup:
     if isinstance(view, str):
         return escape(view)
     if isinstance(view, dict):
-        return Markup(_macros()[view["kind"]](view))
+        kind = view["kind"]
+        return show(view["text"]) if kind == "quoted" else Markup(_macros()[kind](view))
     return Markup("".join(map(show, view)))
 
 
@@ -36,6 +39,7 @@ def output(view: View) -> str:
 
 def page(page: "Page", sections: list[View], site: "Site") -> str:
     _page.set(page.name)
+    _language.set(site.language)
     template = _environment().get_template("page.html")
     return template.render(
         page=page, sections=sections, site=site, root="../" * page.name.count("/")
@@ -68,9 +72,10 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         show=show,
-        colour=lambda text, language: colour(text, language_named(language)),
+        colour=lambda text, name: colour(text, language_named(name)),
         plain=parts.plain,
         address=lambda ref: parts.address(ref, _page.get(), ".html"),
     )
+    environment.globals["say"] = lambda text: language(_language.get()).say(text)
     environment.tests.update(web=parts.is_web, embedded_image=parts.is_embedded_image)
     return environment

@@ -64,9 +64,15 @@ def code(text: str) -> View:
     return {"kind": "code", "text": text}
 
 
+def quoted(text: Inline) -> Inline:
+    """Someone else's words, which are never translated."""
+    return verbatim({"kind": "quoted", "text": text}) if text else ""
+
+
 def sentence(text: str) -> Inline:
     """A title, claim or summary. Only `backticks` mean anything in it."""
-    return [code(part) if odd % 2 else part for odd, part in enumerate(_TICKED.split(text)) if part]
+    pieces = enumerate(_TICKED.split(text))
+    return quoted([code(piece) if odd % 2 else piece for odd, piece in pieces if piece])
 
 
 def link(text: Inline, address: str) -> Inline:
@@ -190,6 +196,11 @@ def listing(text: str, language: str = "text") -> View:
 def printed(view: View) -> View:
     """Mark a view as what a program said, where privacy.py looks harder for local paths."""
     return view | {"printed": True}
+
+
+def verbatim(view: View) -> View:
+    """Mark a view as holding none of our own words, so that language.py passes over it."""
+    return view | {"verbatim": True}
 
 
 def output(text: str, most: int = 200) -> View:

@@ -27,7 +27,7 @@ class Prose:
     local_image: Callable[[str, str], View | None]
 
     def read(self, markdown: str) -> list[View]:
-        return self._blocks(Node(_parser().parse(markdown)))
+        return [*map(parts.verbatim, self._blocks(Node(_parser().parse(markdown))))]
 
     def _blocks(self, parent: Node) -> list[View]:
         return [block for node in parent.children if (block := self._block(node))]

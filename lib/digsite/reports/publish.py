@@ -7,8 +7,10 @@ from typing import Any, Literal
 
 from digsite.backlog.status import Backlog, Where, status
 from digsite.config.files import write_atomically
+from digsite.config.site import Site
 from digsite.errors import InputError, count
 from digsite.reports import markdown, parts
+from digsite.reports.language import language
 from digsite.reports.pages import audit, drafts, front, review
 from digsite.reports.pages.item import Story
 from digsite.reports.pages.page import Page, name_of
@@ -62,10 +64,13 @@ def publish(format: Format = "html", *, site: Where = None) -> Published:
         raise InputError(f"{format!r} is no format. Use html or markdown.")
     backlog = status(site)
     redactor = Redactor(backlog.site)
-    pages = [Page(**redactor.view(vars(page))) for page in _pages(backlog, redactor)]
-    sections = [parts.ref(_SECTIONS[p.name], p.name) for p in pages if p.name in _SECTIONS]
+    words = language(backlog.site.language)
+    pages = [Page(**words.view(redactor.view(vars(page)))) for page in _pages(backlog, redactor)]
+    sections = words.view(
+        [parts.ref(_SECTIONS[p.name], p.name) for p in pages if p.name in _SECTIONS]
+    )
     files = dict(
-        _html(pages, sections, backlog) if format == "html" else _markdown(pages, sections)
+        _html(pages, sections, backlog.site) if format == "html" else _markdown(pages, sections)
     )
     folder = backlog.site.outputs / "site"
     with backlog.site.lock("publish"):
@@ -95,13 +100,11 @@ def _pages(backlog: Backlog, redactor: Redactor) -> Iterator[Page]:
         yield story.page(previous, following, drafts.pointer(story))
 
 
-def _html(
-    pages: list[Page], sections: list[parts.View], backlog: Backlog
-) -> Iterator[tuple[str, str]]:
+def _html(pages: list[Page], sections: list[parts.View], site: Site) -> Iterator[tuple[str, str]]:
     from digsite.reports import html
 
     for page in pages:
-        yield f"{page.name}.html", html.page(page, sections, backlog.site)
+        yield f"{page.name}.html", html.page(page, sections, site)
     yield from ((name, html.static(name)) for name in _STATIC)
 
 

@@ -49,7 +49,7 @@ def _blocks(site: Site) -> Iterator[View]:
         for doc in map(in_site, found.documents)
     )
     extent = f"{count(len(found), 'citation')} in {count(len(found.documents), 'document')}."
-    yield parts.paragraph(f"{extent} {_MEANINGS}")
+    yield parts.paragraph([extent, " ", _MEANINGS])
     yield parts.card("", "All documents", views.tally("Verdict", found.counts))
     for title, verdicts in ("Faults", ("broken", "off")), ("Unchecked", ("unchecked",)):
         if chosen := [each for each in citations if each.verdict in verdicts]:
@@ -58,5 +58,5 @@ def _blocks(site: Site) -> Iterator[View]:
     yield parts.heading("By document")
     yield parts.table(["Document", *found.counts], rows, [1, 2, 3, 4])
     if found.diagrams:
-        link = parts.ref("verdict of each diagram", "review")
-        yield parts.paragraph(["The ", link, " comes from the items that review it."])
+        link = parts.ref("The verdict of each diagram", "review")
+        yield parts.paragraph([link, " comes from the items that review it."])

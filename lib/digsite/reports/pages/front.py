@@ -32,7 +32,7 @@ def front(backlog: Backlog) -> Page:
         parts.heading("Backlog"),
         _ledger(backlog),
     ]
-    return Page("index", backlog.site.title, [*filter(None, blocks)])
+    return Page("index", parts.quoted(backlog.site.title), [*filter(None, blocks)])
 
 
 def _doubt(backlog: Backlog) -> View | None:

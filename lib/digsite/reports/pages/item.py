@@ -133,7 +133,7 @@ class Story:
         row, receipt = self.item.row, self.item.receipt
         return parts.joined(
             [
-                parts.styled("strong", row.id),
+                parts.styled("strong", parts.quoted(row.id)),
                 row.severity and f"severity {row.severity}",
                 "blocking" if row.blocking else "",
                 ["reviews ", parts.code(row.target)] if row.target else "",

@@ -39,8 +39,9 @@ def boundary(backlog: Backlog, stories: Sequence[Story]) -> Page:
             named = kind != "unreviewed"
             subject = to_item(items[gap.subject]) if named else parts.code(gap.subject)
             subjects.setdefault(gap.text, []).append(subject)
+        worded = str if kind in ("out-of-date", "unreviewed") else parts.sentence
         entries = (
-            parts.paragraph(parts.joined([parts.joined(names, ", "), parts.sentence(text)], ": "))
+            parts.paragraph(parts.joined([parts.joined(names, ", "), worded(text)], ": "))
             for text, names in subjects.items()
         )
         listed = parts.bullets(entries)

@@ -23,7 +23,8 @@ function sieve(form, table) {
       );
     }
     const shown = rows.filter(({ row }) => !row.hidden).length;
-    form.querySelector("output").value = shown ? `${shown} of ${rows.length}` : "Nothing matches";
+    const output = form.querySelector("output");
+    output.value = shown ? `${shown} ${output.dataset.of} ${rows.length}` : output.dataset.none;
   }
 
   // The choices live in the address, so that a view can be shared and Back returns to it.
@@ -62,15 +63,16 @@ function sortable(table) {
 }
 
 function copyable(listing) {
-  const copy = button("Copy");
+  const words = listing.closest("main").dataset;
+  const copy = button(words.copy);
   const text = listing.querySelector("pre");
   copy.addEventListener("click", async () => {
     getSelection().selectAllChildren(text);
     try {
       await navigator.clipboard.writeText(text.textContent);
-      copy.textContent = "Copied";
+      copy.textContent = words.copied;
     } catch {
-      copy.textContent = "Selected: press Ctrl+C";
+      copy.textContent = words.selected;
     }
   });
   listing.prepend(copy);

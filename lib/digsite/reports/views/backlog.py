@@ -81,7 +81,7 @@ def question(item: Item, title: Inline) -> Inline:
 
 def severity(item: Item) -> Inline:
     blocking = parts.styled("soft", " blocking") if item.row.blocking else ""
-    return parts.joined([item.row.severity, blocking], parts.BREAK)
+    return parts.joined([parts.quoted(item.row.severity), blocking], parts.BREAK)
 
 
 def warnings(item: Item) -> Iterator[View]:

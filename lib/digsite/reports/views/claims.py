@@ -87,7 +87,10 @@ def timeline(timeline: "Timeline") -> View:
             parts.unbroken(change.date),
             mark(change.verdict),
             parts.joined(
-                [change.subject, parts.styled("soft", _detail(change.value, change.reason))],
+                [
+                    parts.quoted(change.subject),
+                    parts.styled("soft", _detail(change.value, change.reason)),
+                ],
                 parts.BREAK,
             ),
         ]

@@ -32,7 +32,7 @@ def probe(probe: "Probe") -> View:
     shown = parts.panel(
         parts.joined(["Probe", parts.joined(given, ", ")], " with "),
         some(packages, 1),
-        reported and parts.printed(reported),
+        reported and parts.verbatim(parts.printed(reported)),
         parts.left_out(len(probe) - _ROWS, "value"),
         parts.fold("Its script", parts.listing(probe.script.strip("\n"), language)),
         parts.fold("What it printed", parts.output(probe.output)) if probe.output.strip() else None,
@@ -50,7 +50,7 @@ def frame(frame: "pandas.DataFrame") -> View:
     figures = [at for at, kind in enumerate(head.dtypes) if kind.kind in "iuf"]
     rows = ([*map(_cell, row)] for row in head.itertuples(index=False))
     return parts.stack(
-        parts.table([*map(str, head.columns)], rows, figures),
+        parts.verbatim(parts.table([*map(str, head.columns)], rows, figures)),
         parts.left_out(len(frame) - _ROWS, "row"),
         parts.left_out(len(frame.columns) - _COLUMNS, "column"),
     )

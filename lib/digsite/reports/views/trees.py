@@ -83,7 +83,7 @@ def log(log: Log) -> View:
     for entry in entries:
         commit = parts.link(parts.code(entry.commit[:10]), entry.permalink)
         blamed: list[Inline] = [str(entry.line), parts.code(entry.text)] if entry.line else []
-        rows.append([commit, parts.unbroken(entry.date), entry.subject, *blamed])
+        rows.append([commit, parts.unbroken(entry.date), parts.quoted(entry.subject), *blamed])
     header += ["Line", "Text"] * any(entry.line for entry in entries)
     rest = parts.left_out(len(log) - _ROWS, "row")
     return parts.card("", log.title, parts.table(header, rows), rest)
