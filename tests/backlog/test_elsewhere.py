@@ -65,6 +65,15 @@ def test_a_changed_value_is_shown_old_and_new_with_its_diff(site):
     assert site.there["value"].disposition == "by-design"
 
 
+def test_an_absence_is_told_in_words_and_the_revision_as_it_was_typed(site):
+    assert "was: holds. No match for /sleep/" in repr(site.there)
+    assert f"At up@main ({site.later[:10]})" in repr(site.there)
+
+
+def test_the_report_says_what_was_seen_where_there_are_no_lines_to_cite(site):
+    assert "| Saw \\[0, 1, 2, " in (site.root / "outputs/report.md").read_text()
+
+
 def test_an_item_shows_each_change_once_and_a_long_value_by_what_differs(site):
     shown = repr(site.run("twice", at="up@main"))
     assert shown.count("+LIMIT = 25") == 1

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from digsite.cli import main
 from digsite.errors import InputError
 from investigation import DIG, SETTLES, Investigation, claim, conclude
 from support import notebook
@@ -238,3 +239,11 @@ def test_a_remote_pin_is_cloned_once_before_any_kernel_and_in_plain_view(tmp_pat
     site.write({"digsite.toml": f"[pins.up]\n{source}\n"})
     done = site.command("run")
     assert (done.returncode, done.stderr.count("Cloning file:")) == (0, 1)
+
+
+def test_a_crash_of_digsite_itself_is_not_a_finding(monkeypatch, capsys):
+    monkeypatch.setattr("digsite.backlog.status.status", lambda: 1 / 0)
+    monkeypatch.setattr("sys.argv", ["digsite", "status"])
+    with pytest.raises(SystemExit, match="3"):
+        main()
+    assert "ZeroDivisionError" in capsys.readouterr().err

@@ -57,6 +57,11 @@ def test_only_a_probe_that_runs_and_fails_is_a_control(dig, control, verdict):
     assert (claim.verdict, claim.control.flipped) == (verdict, verdict == "holds")
 
 
+@pytest.mark.parametrize(("n", "again"), [("a crash", True), (30, False)])
+def test_a_probe_that_crashed_is_worth_trying_again(dig, n, again):
+    assert dig.claim("It stops at eight", control={"n": n})(capped).check.hindered == again
+
+
 def test_a_probe_is_traced_through_the_versions_and_a_crash_is_unknown(dig):
     timeline = dig.claim("It stops at eight", control="1.0")(capped).trace("1.0")
     verdicts = [change["verdict"] for change in timeline.as_json()["changes"]]

@@ -52,7 +52,8 @@ def run_at(site: Site, items: Sequence[Item], at: str, jobs: int | None, *, name
         for key, each in changes.items()
     }
     ordered = tuple(there[key] for key in tried if key in there)
-    return Run(site, ordered, bad_input, f"{name}@{revision.name}", changes, diffs)
+    label = at if revision.name.startswith(rev) else f"{at} ({revision.short})"
+    return Run(site, ordered, bad_input, f"{name}@{revision.name}", changes, diffs, label)
 
 
 def _execute(site: Site, items: Sequence[Item], at: str, jobs: int | None) -> Iterator[Execution]:

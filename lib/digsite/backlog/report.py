@@ -14,7 +14,7 @@ from digsite.backlog.review import Gate, describe_diagram
 from digsite.backlog.status import Backlog
 from digsite.backlog.unchecked import HEADINGS
 from digsite.backlog.wording import place, short
-from digsite.claims.records import Record
+from digsite.claims.records import Record, speaks
 from digsite.config.site import Site
 
 _LINKS = 5
@@ -124,6 +124,9 @@ def _control(claim: Record) -> str:
 
 
 def _evidence(claim: Record) -> str:
+    if not claim["evidence"]:
+        # A probe has no lines to point at, and nor has a search of many files that finds nothing.
+        return text(f"Saw {claim['value']!r}." if speaks(claim["value"]) else claim["reason"])
     links = [_link(evidence) for evidence in claim["evidence"][:_LINKS]]
     more = claim["evidence_count"] - len(links)
     return ", ".join(links) + (f" and {more:,} more" if more > 0 else "")

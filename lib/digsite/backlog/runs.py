@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from digsite.backlog.items import Item
 from digsite.backlog.status import Items
-from digsite.claims.records import Record, unquoted
+from digsite.claims.records import Record, speaks, unquoted
 from digsite.errors import count, some
 
 # For each claim whose verdict turned.
@@ -59,7 +59,7 @@ def _state(claim: Record | None, other: Record | None) -> str:
         if here != there:
             own = some((shown[each] for each in (here - there).elements()), 20)
             return f"{verdict}, {count(len(ours), 'value')}" + (own and f", with {own}")
-    return verdict if value is None else f"{verdict}, value {value!r}"
+    return f"{verdict}, value {value!r}" if speaks(value) else f"{verdict}. {claim['reason']}"
 
 
 def _members(value: Any) -> list[object]:
@@ -78,6 +78,8 @@ class Run(Items):
     changes: Mapping[str, Sequence[Change]] = field(default_factory=dict)
     #: By id, one diff for all of the claims whose verdict turned.
     diffs: Mapping[str, str] = field(default_factory=dict)
+    #: What to call `at`: as it was typed, with the commit or version that this meant.
+    label: str = ""
 
     @property
     def exit_status(self) -> int:
@@ -104,7 +106,7 @@ class Run(Items):
 
     def __repr__(self) -> str:
         if self.at:
-            ending = f"At {self.at}, {self._totals()}. No tracked file was changed."
+            ending = f"At {self.label}, {self._totals()}. No tracked file was changed."
         else:
             ran = sum(not item.cached and not item.obstacle for item in self.items)
             current = sum(item.cached and item.current for item in self.items)

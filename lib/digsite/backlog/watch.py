@@ -6,10 +6,11 @@ leaves the result out of date instead of passing for what was read.
 
 import json
 import os
+import re
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, wraps
 from importlib.util import source_from_cache
@@ -27,6 +28,8 @@ _TOOLING = {".git", "site-packages", "dist-packages", "__pycache__"}
 # These read the whole site for their own ends, and announce what a notebook gets from them.
 _BOOKKEEPERS = ("digsite.sources", "digsite.backlog")
 _IMPORTERS = ("importlib", "_frozen_importlib", "pkgutil")
+# In a shell's command line: a word or a quotation, after the sign that makes it an output if any.
+_WORD = re.compile(r"""(>\s*)?(?:"([^"]*)"|'([^']*)'|([^\s"'<>|&;()]+))""")
 # Asking about a file raises no audit event, so these are made to: each with the input that it is.
 _ASKED = "digsite.asked"
 _QUESTIONS = (
@@ -82,12 +85,14 @@ class Watch:
             "os.scandir": self._listed,
             "sqlite3.connect": self._used,
             "subprocess.Popen": self._started,
+            "os.system": self._commanded,
         }
 
     def begin(self) -> None:
         from IPython.core.interactiveshell import InteractiveShell
 
-        InteractiveShell.instance().events.register("post_run_cell", self._cell_ended)
+        shell = InteractiveShell.instance()
+        shell.events.register("post_run_cell", self._cell_ended)
         handlers, thread = self._handlers, self._thread
 
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
@@ -99,7 +104,7 @@ class Watch:
                     thread.busy = False
 
         sys.addaudithook(hook)
-        for owner, kind, names in _QUESTIONS:
+        for owner, kind, names in (*_QUESTIONS, (shell, "command", ("system",))):
             for name in names:
                 setattr(owner, name, _announcing(getattr(owner, name), kind))
 
@@ -126,7 +131,9 @@ class Watch:
     def _asked(self, kind: str, path: object, caller: FrameType) -> None:
         """Only the author's own questions count: tools look all over for their settings."""
         module = caller.f_globals
-        if module.get("__name__") in ("__main__", "glob") or self._own_module(
+        if kind == "command":
+            self._commanded(str(path))
+        elif module.get("__name__") in ("__main__", "glob") or self._own_module(
             module.get("__file__")
         ):
             own = self._own(path)
@@ -147,13 +154,22 @@ class Watch:
             # With no mode it is os.open, whose path may be relative to a folder that is not told.
             self._used(path)
 
-    def _started(self, program: object, arguments: object, folder: object, env: object) -> None:
+    def _started(self, program: object, arguments: Any, folder: object, env: object) -> None:
         """What another program reads cannot be seen, but the files that it is handed can."""
-        if isinstance(arguments, list | tuple):
-            for argument in arguments:
-                path = os.path.join(os.fsdecode(str(folder or "")), os.fsdecode(argument))
-                if os.path.isfile(path):
-                    self._used(path)
+        match arguments:
+            case [str(shell), "-c", command, *_] if shell.endswith("sh"):
+                self._commanded(command, folder)
+            case [*words]:
+                self._handed(map(os.fsdecode, words), folder)
+
+    def _commanded(self, command: str | bytes, folder: object = None) -> None:
+        words = _WORD.findall(os.fsdecode(command))
+        self._handed(("".join(word) for output, *word in words if not output), folder)
+
+    def _handed(self, words: Iterable[str], folder: object) -> None:
+        for word in words:
+            if os.path.isfile(path := os.path.join(os.fsdecode(str(folder or "")), word)):
+                self._used(path)
 
     def _used(self, path: object) -> None:
         own = self._own(path)
@@ -204,7 +220,9 @@ class Watch:
             self._write("inputs", name, self._inputs.shared(name))
 
     def _write(self, section: str, name: str, value: str) -> None:
-        os.write(self._log, json.dumps([section, name, value]).encode() + b"\n")
+        line = json.dumps([section, name, value]).encode() + b"\n"
+        while line:  # A disk that fills takes part of a line, and refuses only the rest.
+            line = line[os.write(self._log, line) :]
 
 
 def _announcing(ask: Callable[..., Any], kind: str) -> Callable[..., Any]:

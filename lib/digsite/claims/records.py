@@ -61,6 +61,12 @@ def unquoted(value: Any, own: Container[str] = ()) -> Any:
     return clean(value)
 
 
+def speaks(value: Any) -> bool:
+    """Whether a value tells a reader more than yes or no, which the reason puts better."""
+    parts = value if value and isinstance(value, list) else [value]
+    return not all(isinstance(part, bool | None) for part in parts)
+
+
 def written(code: object) -> Iterator[str]:
     """The text that is typed in a function's code."""
     if isinstance(code, str):

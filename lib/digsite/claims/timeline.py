@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from digsite.claims.checks import Check, Verdict
-from digsite.claims.evaluation import Question
-from digsite.errors import Unavailable, count
+from digsite.claims.evaluation import Question, unknown
+from digsite.claims.records import speaks
+from digsite.errors import DigsiteError, Unavailable, count
 from digsite.trees.reads import Reads, recording
 from digsite.trees.walk import Walk
 
@@ -65,7 +66,7 @@ class Timeline:
         lines = [f"{self.name}: {self.text}", f"  {changes} in {revisions}, up to {self.last}"]
         for change in self.changes:
             about = f"{change.short:<10}  {change.date}  {change.subject}".rstrip()
-            detail = change.reason if isinstance(change.value, bool | None) else repr(change.value)
+            detail = repr(change.value) if speaks(change.value) else change.reason
             lines += [f"  {change.verdict:<8} {about}", f"{'':11}{detail}"]
             lines += [f"{'':11}{change.permalink}"] * change.permalink.startswith("http")
         return "\n".join(lines)
@@ -87,7 +88,7 @@ def trace(name: str, text: str, question: Question, first: str, last: str | None
                 check = _ask(question.replacing(tree, walk.tree()))
             except Unavailable as error:
                 obstacles.append(error)
-                check, reads.revision = Check("unknown", str(error)), True
+                check, reads.revision = unknown(error), True
         evaluations += 1
         if not changes or (check.verdict, check.value) != (changes[-1].verdict, changes[-1].value):
             where = revision.name, revision.short, index, revision.date, revision.subject
@@ -107,6 +108,8 @@ def _ask(question: Question) -> Check:
             span.tree.snapshot.refuse_floating()
     except Unavailable:
         raise
+    except DigsiteError as error:
+        return unknown(error)
     except Exception as error:
         return Check("unknown", f"{type(error).__name__}: {error}")
     return check
