@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from digsite.errors import CouldNotLook, InputError, suggest
-from digsite.trees.syntax import anatomy, data, reading, surroundings
+from digsite.trees.syntax import anatomy, data, following, reading, surroundings
 from digsite.trees.syntax.languages import holds_no_code
 from digsite.trees.syntax.literals import shown
 from digsite.trees.syntax.source import Found, Source
-from digsite.trees.words_base import WordsBase, check_choice, is_file, source_of
+from digsite.trees.words_base import WordsBase, check_choice, is_file, source_of, span_of
 
 if TYPE_CHECKING:
     from digsite.trees.results import Spans
@@ -94,6 +94,21 @@ class PartWords(WordsBase):
     def assigned(self) -> Spans:
         """The value that each declaration, assignment, entry, default or `return` gives."""
         return self._each("values", lambda s: anatomy.assigned(source_of(s), *s.focus))
+
+    def origins(self) -> Spans:
+        """Each span, or its value if it names a variable of its file that is set only once."""
+
+        def origin(span: Span) -> Span:
+            value = following.origin(source_of(span), Found(*span.focus, span.name))
+            return span_of(span.file, value) if value else span
+
+        return self._answer(map(origin, self._spans()), "origins")
+
+    def reach(self) -> Spans:
+        """Each span, with the functions of its own file that it calls, however indirectly."""
+        return self._each(
+            "the reach", lambda s: following.reach(source_of(s), Found(*s.offsets, s.name))
+        )
 
     def bases(self) -> Spans:
         """What each class or interface extends or implements."""

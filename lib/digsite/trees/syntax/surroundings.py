@@ -195,6 +195,11 @@ def _outcome(source: Source, test: _Test) -> Found:
     return Found(*extent(node), name)
 
 
+def denial(source: Source, test: SgNode) -> Found:
+    """An expression, named by what is true where it fails."""
+    return _outcome(source, _Test(test, False))
+
+
 def _denied(source: Source, test: SgNode) -> str:
     language = source.language
     sign = " ".join(" ".join(c.text() for c in test.children() if not c.is_named()).split())
