@@ -70,6 +70,11 @@ def test_what_is_not_a_list_item(text):
     assert list(entries(text)) == []
 
 
+def test_front_matter_has_no_items_and_a_wrapped_title_needs_no_indent():
+    text = "---\ntags:\n- S3 storage\n---\n- A1 Is it\nflushed?\n\nProse.\n- A2 Two\n# Heading"
+    assert list(entries(text)) == [(5, "A1", "Is it flushed?"), (9, "A2", "Two")]
+
+
 @pytest.mark.parametrize("saved", [CHECKLIST, "\ufeff" + CHECKLIST.replace("\n", "\r\n")])
 def test_importing_adds_each_item_once(site_of, saved):
     site = Site.load(site_of({"a": ""}, {"list.md": saved}))

@@ -35,6 +35,7 @@ def programs(folder, monkeypatch, **scripts):
 
 
 def test_a_sound_site(root):
+    write(root, {"backlog.csv": f"{EMPTY}Q1,T,up@HEAD,\nQ2,T,.,\nQ3,T,,\n"})
     done = command("doctor", "--json")
     states = {check["name"]: check["state"] for check in json.loads(done.stdout)["checks"]}
     assert states.pop("Node") in ("ok", "note")

@@ -106,6 +106,12 @@ def test_a_cell_alone_is_an_item_if_it_looks_like_an_id(site, cell, is_item):
     assert [row.id for row in table.read(site)] == [cell] * is_item
 
 
+def test_a_heading_that_spells_an_items_id_stays_a_heading(site):
+    put(site, f"{HEADER},status\nTools\nTools,T,up,,\n")
+    table.update(site, {"Tools": {"status": "open"}})
+    assert text_of(site) == f"{HEADER},status\nTools\nTools,T,up,,open\n"
+
+
 @pytest.mark.parametrize("row", [",Is it safe?,up,,", ",Is it safe?,,,yes"])
 def test_a_question_without_its_id_is_refused_and_not_dropped(site, row):
     put(site, f"{HEADER},blocking\n{row}\n")

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from digsite.backlog import cells, table
 from digsite.backlog.pinning import chosen_pin
-from digsite.citations.markdown import Line, blocks
+from digsite.citations.markdown import Line, blocks, front_matter, lines
 from digsite.config import limits
 from digsite.config.files import read_text
 from digsite.config.site import Site
@@ -52,12 +53,12 @@ class Imported:
     skipped: list[Skipped]
 
     def __repr__(self) -> str:
-        lines = [
+        notes = [
             f"{self.file}:{line}: skipped, {reason}: {text[:60]}{'…' * (len(text) > 60)}"
             for line, text, reason in self.skipped
         ]
         counts = len(self.added), len(self.known), len(self.skipped)
-        return "\n".join([*lines, "{} added, {} already there, {} skipped.".format(*counts)])
+        return "\n".join([*notes, "{} added, {} already there, {} skipped.".format(*counts)])
 
 
 def import_checklist(
@@ -89,7 +90,7 @@ def import_checklist(
 
 
 def entries(text: str) -> Iterator[Entry]:
-    """Every list item outside code and comments, with its id if it starts with one."""
+    """Every list item outside code, comments and front matter, with any id that starts it."""
     for line, parts in _list_items(text):
         yield Entry(line, *_id_and_title(cells.one_line(" ".join(parts))))
 
@@ -112,7 +113,7 @@ def _list_items(text: str) -> list[tuple[int, list[str]]]:
     """The line that each starts on, and the lines of its first paragraph."""
     items: list[tuple[int, list[str]]] = []
     running = commented = False
-    for block in blocks(text):
+    for block in islice(blocks(text), front_matter(lines(text)), None):
         line = block.text if isinstance(block, Line) else ""
         commented = commented or line.lstrip().startswith("<!--")
         if not isinstance(block, Line) or commented or _BREAK.match(line):
@@ -120,6 +121,6 @@ def _list_items(text: str) -> list[tuple[int, list[str]]]:
         elif bullet := _BULLET.match(line):
             items.append((block.number, [line[bullet.end() :]]))
             running = True
-        elif running := running and line.lstrip(">").startswith(("  ", "\t")):
+        elif running:
             items[-1][1].append(line.lstrip("> \t"))
     return items

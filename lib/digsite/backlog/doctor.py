@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 from digsite.backlog import table
 from digsite.backlog.engine import Job, execute
+from digsite.backlog.inputs import pin_of
 from digsite.config import cache, limits
 from digsite.config.site import FILE, Site
 from digsite.errors import CouldNotLook, DigsiteError, InputError, Unavailable, count, some
@@ -133,7 +134,7 @@ def _node() -> str:
 
 def _backlog(site: Site) -> str:
     rows = table.read(site)
-    if lost := [row for row in rows if row.pin not in ("", ".", *site.pins)]:
+    if lost := [row for row in rows if pin_of(row) not in ("", *site.pins)]:
         raise InputError(
             f"{FILE} lacks the pin of {some(f'{row.id} ({row.pin})' for row in lost)}. "
             "Add it with `digsite pin NAME SOURCE REV`, or correct the row."

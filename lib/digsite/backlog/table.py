@@ -59,7 +59,7 @@ def update(site: Site, results: Mapping[str, Mapping[str, object]]) -> None:
     """
 
     def change(sheet: Sheet) -> None:
-        for record in sheet.rows:
+        for record in _items(sheet):
             if result := results.get(sheet.get(record, "id")):
                 ordered = sorted(result, key=GENERATED.index)
                 sheet.set(record, {column: _cell(result[column]) for column in ordered})
@@ -83,7 +83,7 @@ def fill(site: Site, item: str, values: Mapping[str, str]) -> None:
     """Set those of these cells of a row that the author left empty."""
 
     def change(sheet: Sheet) -> None:
-        for record in sheet.rows:
+        for record in _items(sheet):
             if sheet.get(record, "id") == item:
                 empty = [column for column in values if not sheet.get(record, column)]
                 sheet.set(record, {column: _cell(values[column]) for column in empty})
@@ -120,7 +120,7 @@ def _sheet(site: Site, text: str) -> Sheet:
 
 
 def _rows(sheet: Sheet) -> list[Row]:
-    records = [record for record in sheet.rows if _is_item(sheet, record)]
+    records = _items(sheet)
     if len(records) > limits.BACKLOG_ROWS:
         raise sheet.error(
             records[limits.BACKLOG_ROWS],
@@ -137,6 +137,10 @@ def _rows(sheet: Sheet) -> list[Row]:
             message = f"The id {row.id} is {same} {first.id} on line {first.line}. Rename one."
             raise sheet.error(record, message)
     return list(rows.values())
+
+
+def _items(sheet: Sheet) -> list[Record]:
+    return [record for record in sheet.rows if _is_item(sheet, record)]
 
 
 def _is_item(sheet: Sheet, record: Record) -> bool:

@@ -50,7 +50,7 @@ def lines(text: str) -> list[Line]:
 def blocks(text: str) -> Iterator[Line | Fence]:
     """Each fence, and each line outside the fences, in order."""
     every = lines(text)
-    at = _front_matter(every)
+    at = front_matter(every)
     yield from every[:at]
     commented = False
     while at < len(every):
@@ -65,7 +65,7 @@ def blocks(text: str) -> Iterator[Line | Fence]:
             at += 1
 
 
-def _front_matter(every: list[Line]) -> int:
+def front_matter(every: list[Line]) -> int:
     """How many lines the front matter takes."""
     if len(every) < 2 or not re.match(r"[\w\"'#-]+ ?[:=]", every[1].text):
         return 0
