@@ -230,19 +230,17 @@ def test_start_up_code_and_exit_handlers_run_and_files_are_closed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("files", "env"),
+    "files",
     [
-        ({}, {"PYTHONHASHSEED": "1"}),
-        ({"site/warmed.py": ""}, {}),
-        ({"warmed.py": "import threading; threading.Timer(600, print).start()"}, {}),
+        {"site/warmed.py": ""},
+        {"warmed.py": "import threading; threading.Timer(600, print).start()"},
     ],
-    ids=["a variable read at start", "a module shadowed", "a thread running"],
+    ids=["a module shadowed", "a thread running"],
 )
-def test_the_stock_engine_runs_where_a_fork_would_differ(tmp_path, monkeypatch, files, env):
+def test_the_stock_engine_runs_where_a_fork_would_differ(tmp_path, monkeypatch, files):
     write(tmp_path, {"warmed.py": ""} | files)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    monkeypatch.syspath_prepend(tmp_path)
-    outcome = run(job(tmp_path / "site", "Q", notebook("1"), env=env), preload=["warmed"])["Q"]
+    outcome = run(job(tmp_path / "site", "Q", notebook("1")), preload=["warmed"])["Q"]
     assert (outcome.failure, outcome.notebook["metadata"]["papermill"]["engine"]) == (None, "stock")
 
 

@@ -65,6 +65,11 @@ def test_every_item_is_settled_on_controlled_claims(example):
     assert false == ["only_deliver_fetches", "citations_are_right"]
 
 
+def test_a_file_that_no_item_reads_puts_none_out_of_date(copy):
+    (copy / "notes.txt").write_text("Later.")
+    assert not any(by_id(answer("status", cwd=copy), "outdated").values())
+
+
 def test_a_clone_gives_the_same_tracked_files_under_the_stock_engine(example, tmp_path, cache):
     Upstream(example).git("clone", ".", str(tmp_path / "clone"))
     answer("run", "--force", cwd=tmp_path / "clone", env={"DIGSITE_ENGINE": "stock"})

@@ -127,6 +127,13 @@ def test_publishing_again_removes_its_own_old_files_and_no_others(copy):
     assert left == {".published", "CNAME", "notes.html"}
 
 
+def test_publishing_replaces_no_file_that_it_did_not_write(copy):
+    write(copy, {"outputs/site/index.md": "My course"})
+    with pytest.raises(InputError, match=r"index\.md, which digsite did not write"):
+        publish("markdown", site=copy)
+    assert [path.read_text() for path in (copy / "outputs/site").iterdir()] == ["My course"]
+
+
 def test_the_command_exits_0_despite_findings_from_any_folder(copy):
     done = command("publish", cwd=copy / "notebooks")
     assert done.returncode == 0, done.stderr

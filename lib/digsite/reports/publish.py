@@ -8,7 +8,7 @@ from typing import Any, Literal
 from digsite.backlog.status import Backlog, Where, status
 from digsite.config.files import write_atomically
 from digsite.config.site import Site
-from digsite.errors import InputError, count
+from digsite.errors import InputError, count, some
 from digsite.reports import markdown, parts
 from digsite.reports.language import language
 from digsite.reports.pages import audit, drafts, front, review
@@ -119,6 +119,11 @@ def _write(folder: Path, files: Mapping[str, str]) -> None:
     """Files that someone else put in the folder, such as a CNAME, stay."""
     manifest = folder / _MANIFEST
     earlier = set(manifest.read_text("utf-8").splitlines()) if manifest.is_file() else set()
+    if theirs := [name for name in files if name not in earlier and (folder / name).exists()]:
+        raise InputError(
+            f"outputs/site/ has {some(theirs)}, which digsite did not write and would replace. "
+            "Move or delete what is in the way."
+        )
     write_atomically(manifest, "\n".join(sorted({*earlier, *files})), durable=False)
     for name, text in files.items():
         write_atomically(folder / name, text.encode(errors="replace"), durable=False)

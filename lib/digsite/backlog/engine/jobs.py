@@ -22,7 +22,7 @@ class Job:
     timeout: float
     """Seconds, for the whole notebook."""
     env: Mapping[str, str]
-    """Added to the kernel's environment."""
+    """Added to the kernel's environment, too late for what Python reads only as it starts."""
     startup: str = ""
     """Python run silently before the first cell, in a namespace of its own."""
 

@@ -18,8 +18,6 @@ from digsite.errors import InputError, Unavailable
 
 # A socket's path may hold about 100 bytes, and ours adds 30 to the temporary folder's.
 _LONGEST_TEMP = 64
-# Variables that an interpreter or a C library reads only when it starts.
-_READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ", "LD_", "OMP_", "OPENBLAS_")
 
 
 class Kernel:
@@ -144,12 +142,7 @@ class _WarmParent:
         self._packages = set(greeting["packages"])
 
     def suits(self, job: Job) -> bool:
-        return (
-            self._forkable
-            and self._process.poll() is None
-            and not any(name.startswith(_READ_AT_START) for name in job.env)
-            and not self._shadowed_in(job.cwd)
-        )
+        return self._forkable and self._process.poll() is None and not self._shadowed_in(job.cwd)
 
     def _shadowed_in(self, folder: Path) -> bool:
         """Whether the folder has a module of its own under a name that is already imported."""

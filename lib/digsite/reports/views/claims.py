@@ -136,7 +136,8 @@ def _inset(view: View) -> View:
 
 
 def _edit(control: "Control") -> View | None:
-    if control.kind != "edit" or not control.before or not control.tree or not control.tree.edits:
+    # Asking whether a tree is empty would list it, and make all of a site's files inputs.
+    if control.kind != "edit" or control.before is None or control.tree is None:
         return None
     sides = control.before.whole, control.tree.whole
     paths = sorted(control.tree.edits)
@@ -146,4 +147,4 @@ def _edit(control: "Control") -> View | None:
     ]
     shown = (trees.change(edit, 30) for edit in edits if edit.old or edit.new)
     rest = parts.left_out(len(paths) - _EDITED_FILES, "file")
-    return parts.fold("The control's edit", *shown, rest)
+    return parts.fold("The control's edit", *shown, rest) if paths else None
