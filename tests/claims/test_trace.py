@@ -238,3 +238,14 @@ SHIPPED = "packages/*/*/src/**", "apps/*/src/**", "native/**/src/**"
 def test_history_of_dsh(dsh, function, first, changes):
     timeline = digsite.dig("Q", dsh).claim("So")(function).trace(first, DSH_LATER)
     assert [(change.short, change.value) for change in timeline][1:] == changes
+
+
+def test_a_reopened_item_is_traced_from_where_it_was_settled(story, upstream, tmp_path):
+    file = tmp_path / "site/notebooks/Q1.ipynb"
+    cells = [cell["source"] for cell in json.loads(file.read_text())["cells"][1:]]
+    file.write_text(notebook(*cells, 'dig.conclude("confirmed", "None.")'))
+    assert [command(*words).returncode for words in (["run"], ["trace", "Q1"])] == [0, 2]
+    upstream.commit({"c": "needle"}, "It is back")
+    assert [command(*w).returncode for w in (["pin", "up", "main"], ["run"])] == [0, 1]
+    changes = json.loads(command("trace", "Q1", "--json").stdout)["claims"][0]["changes"]
+    assert [(c["verdict"], c["subject"]) for c in changes][1:] == [("refuted", "It is back")]

@@ -25,6 +25,17 @@ def test_a_url_is_cloned_once(upstream, tmp_path, cache, monkeypatch, capfd):
     assert digsite.tree("up").text("a") == "one"
 
 
+def test_a_command_never_takes_an_old_branch_for_the_present_one(upstream, tmp_path, cache):
+    remote_site(tmp_path, upstream.path.as_uri(), upstream.commit({"a": "one"}))
+    upstream.git("tag", "v1")
+    assert command("diff", "up", "main", cwd=tmp_path).returncode == 0
+    shutil.rmtree(upstream.path)
+    statuses = [
+        command("diff", "up", rev, cwd=tmp_path).returncode for rev in ("main", "HEAD", "v1")
+    ]
+    assert statuses == [3, 3, 0]
+
+
 def test_a_source_that_cannot_be_had(tmp_path, cache, monkeypatch):
     remote_site(tmp_path, (tmp_path / "nowhere").as_uri(), "1" * 40)
     monkeypatch.chdir(tmp_path)

@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from digsite.backlog import table
+from digsite.backlog import lineage, receipts, table
 from digsite.backlog.execution import execute_item
 from digsite.backlog.inputs import pin_of
 from digsite.backlog.items import select
 from digsite.backlog.status import Where, site_at
 from digsite.claims.digs import TRACE
 from digsite.claims.timeline import Timeline
+from digsite.config.site import Site
 from digsite.errors import InputError
 from digsite.sources import open_source
 from digsite.sources.repo import GitFailed
@@ -36,16 +37,26 @@ class Trace:
 
 
 def trace(
-    item: str, first: str, last: str | None = None, *, pin: str | None = None, site: Where = None
+    item: str,
+    first: str | None = None,
+    last: str | None = None,
+    *,
+    pin: str | None = None,
+    site: Where = None,
 ) -> Trace:
-    """Each claim's changes from one revision to another, by default the pin. Nothing is saved."""
+    """Each claim's changes between two revisions. Nothing is saved.
+
+    They are by default where a reopened item was last settled, and the pin.
+    """
     site = site_at(site)
-    name = pin or pin_of(select(table.read(site), [item])[0])
+    row = select(table.read(site), [item])[0]
+    name = pin or pin_of(row)
     if not name:
         raise InputError(f"{item} has no pin. Name the one to trace with --pin.")
     # Fetching belongs here, where it shows its progress and has no time limit.
     pinned = site.pin(name)
     source = open_source(pinned, site.root)
+    first = first or _last_settled_at(site, row.id, name)
     revs = (rev.removeprefix(f"{name}@") for rev in (first, last or pinned.rev))
     ends = [source.revision(rev, fresh=True) for rev in revs]
     with suppress(GitFailed):  # The notebook repairs a damaged cache.
@@ -57,3 +68,12 @@ def trace(
     if not found:
         raise InputError(f"{item} has no claim about {name}. Add one, or name another with --pin.")
     return Trace(item, name, [Timeline.from_json(record) for record in found.values()])
+
+
+def _last_settled_at(site: Site, item: str, pin: str) -> str:
+    receipt = receipts.load(site, item)
+    settled = receipt and lineage.last_settled(receipt.lineage)
+    rev: str | None = settled["pins"].get(pin) if settled else None
+    if not rev or rev == site.pin(pin).rev:
+        raise InputError(f"{item} was not settled at an earlier {pin}. Say where to start: --from.")
+    return rev

@@ -20,7 +20,9 @@ def diff(name: str, rev: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("item", metavar="ID")
-@click.option("--from", "first", metavar="REV", required=True, help="Where to start.")
+@click.option(
+    "--from", "first", metavar="REV", help="Where to start. Default: where it was last settled."
+)
 @click.option("--to", "last", metavar="REV", help="Where to end. Default: the pin.")
 @click.option("--pin", metavar="NAME", help="The pin to trace. Default: the item's.")
 @json_option

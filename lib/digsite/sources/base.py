@@ -40,7 +40,10 @@ class Source(Protocol):
     address: str
 
     def revision(self, rev: str, *, fresh: bool = False) -> Revision:
-        """Find a revision, fetching it if need be. `fresh` asks upstream even about a git tag."""
+        """Find a revision, fetching it if need be.
+
+        `fresh` asks upstream even about a git tag, and takes no earlier answer for a moving name.
+        """
 
     def between(self, first: Revision, last: Revision) -> list[Revision]:
         """Every revision from `first` to `last`, both included, oldest first."""

@@ -56,7 +56,7 @@ class Clone:
             try:
                 self._update(head=name == "HEAD")
             except Unavailable as error:
-                if not commit:
+                if not commit or (fresh and self._can_move(name, tags=False)):
                     raise
                 print(f"{error}\nUsing {rev} as last fetched, {commit[:10]}.", file=sys.stderr)
             commit = self.repo.resolve(rev)

@@ -36,7 +36,7 @@ class Releases:
         self._attempted = cache(self._attempt)
 
     def revision(self, rev: str, *, fresh: bool = False) -> Revision:
-        version = self.registry.version(rev) or self._tagged(rev)
+        version = self.registry.version(rev) or self._tagged(rev, fresh)
         lock = self._pin.archives if self._is_pinned(version) else {}
         if lock:
             version = self.registry.version(self._pin.rev) or version
@@ -95,12 +95,13 @@ class Releases:
         pinned = self.registry.version(self._pin.rev)
         return pinned is not None and self.registry.order(pinned) == self.registry.order(version)
 
-    def _tagged(self, tag: str) -> str:
+    def _tagged(self, tag: str, fresh: bool) -> str:
         """The version that a moving name means now. Like a branch, it asks the network."""
         advice = "Give one exact version, such as 1.2.3, or `latest`."
         if not _TAG.fullmatch(tag):
             raise InputError(f"{tag!r} is not a version. {advice}")
-        tagged = self._listings[self.packages[0]].tags.get(tag, "")
+        listings = self.store.listings(fresh=True) if fresh else self._listings
+        tagged = listings[self.packages[0]].tags.get(tag, "")
         if not (version := self.registry.version(tagged)):
             raise InputError(f"{self.packages[0]} has no version or tag {tag!r}. {advice}")
         return version
