@@ -10,6 +10,8 @@ import pytest
         ("a.ts", "const a = 'one', x = a; function f() { use(x) }", "one"),
         ("a.ts", "const x = 1; function f() { const x = 2; use(x) }", "2"),
         ("a.ts", "const x = 1; o.x = 2; use(x)", "1"),
+        ("a.ts", "const x = 1; function f(y = x) { use(x) }", "1"),
+        ("a.ts", "const x = 1; each(({ y: x }) => use(x))", "x"),
         ("a.ts", "use(a.b + 1)", "a.b + 1"),
         ("a.ts", "const x = 1; use(o.x)", "o.x"),
         ("a.ts", "function g() { const x = 1 } function f() { use(x) }", "x"),

@@ -51,6 +51,8 @@ def _is_whole(source: Source, symbol: Symbol) -> bool:
 def _binds(name: SgNode) -> bool:
     """Whether a parameter or a pattern may give the name another meaning here."""
     parent = name.parent() or name
+    if name in (parent.field("value"), parent.field("right")) and parent.kind() != "pair_pattern":
+        return False  # It is a default value.
     places = (parent.field("parameter"), parent.field("pattern"))
     return name in places or bool(re.search("pattern|parameter", parent.kind()))
 
