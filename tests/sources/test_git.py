@@ -7,7 +7,7 @@ import pytest
 import digsite
 from digsite.errors import CouldNotLook, InputError, Unavailable
 from digsite.sources import urls
-from support import Upstream, write
+from support import Upstream, command, write
 
 
 def remote_site(folder, url, commit):
