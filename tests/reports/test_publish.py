@@ -77,6 +77,10 @@ def test_the_review_and_its_boundary(read):
         assert said in unchecked
 
 
+def test_status_names_no_finding_by_a_disposition_that_has_fallen(specimen):
+    assert "Q3 (reopened; was confirmed)" in repr(digsite.status(specimen).gate)
+
+
 def test_the_audit(read):
     assert re.search(r"course/one.md:1\W*✗ broken\W*src/queue.js:90", read("audit"))
 

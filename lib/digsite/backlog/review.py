@@ -133,7 +133,7 @@ class Gate:
 
     def __repr__(self) -> str:
         findings = [
-            (severity or "no severity", ", ".join(f"{each.id} ({each.label})" for each in items))
+            (severity or "no severity", ", ".join(map(_describe_finding, items)))
             for severity, items in self.findings.items()
         ]
         documents = [
@@ -150,6 +150,12 @@ class Gate:
             for heading, rows in sections.items()
             if rows or heading.startswith("Gate")
         )
+
+
+def _describe_finding(item: Item) -> str:
+    """A disposition is named alone only while it stands."""
+    doubt = "out of date" if item.outdated else "" if item.status == "settled" else item.status
+    return f"{item.id} ({doubt and f'{doubt}; was '}{item.label})"
 
 
 def describe_diagram(diagram: Reviewed) -> str:

@@ -79,7 +79,9 @@ def publish(format: Format = "html", *, site: Where = None) -> Published:
         folder / next(iter(files)),
         len(pages),
         tuple(item.id for item in backlog if not item.current and item.row.notebook),
-        tuple(item.id for item in backlog if item.current and not item.executed),
+        tuple(
+            item.id for item in backlog if item.current and item.row.notebook and not item.executed
+        ),
     )
 
 
