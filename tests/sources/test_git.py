@@ -27,6 +27,7 @@ def test_a_url_is_cloned_once(upstream, tmp_path, cache, monkeypatch, capfd):
 
 def test_a_command_never_takes_an_old_branch_for_the_present_one(upstream, tmp_path, cache):
     remote_site(tmp_path, upstream.path.as_uri(), upstream.commit({"a": "one"}))
+    write(tmp_path, {"backlog.csv": "id,title,pin,notebook\n"})
     upstream.git("tag", "v1")
     assert command("diff", "up", "main", cwd=tmp_path).returncode == 0
     shutil.rmtree(upstream.path)
