@@ -16,6 +16,8 @@ from digsite.sources.urls import is_url, without_credentials
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/@]+@")
 # What every machine has at its root, so that a path there says nothing about this one.
 _SYSTEM = re.compile(r"bin|boot|dev|etc|lib\w*|proc|run|sbin|sys|usr|var|Library|System|Windows")
+# Text without one of these holds no path and no secret.
+_TELLING = re.compile(r"[/\\@]")
 _BELOW = r"(?![\w-]|\.\w)(?:[/\\][^\s/\\'\"`<>:,()]+)*"
 
 
@@ -49,7 +51,7 @@ class Redactor:
 
     def view(self, view: Any, printed: bool = False) -> Any:
         if isinstance(view, str):
-            return self._text(view, printed)
+            return self._text(view, printed) if _TELLING.search(view) else view
         if isinstance(view, list | tuple):
             return [self.view(each, printed) for each in view]
         if not isinstance(view, dict) or view.get("kind") == "image":
@@ -62,14 +64,12 @@ class Redactor:
     def _line(self, runs: list[Any], printed: bool) -> list[Any]:
         """Colours split a line anywhere, so it is searched whole, and loses them if it changes."""
         text = "".join(run[0] for run in runs)
-        safe = self._text(text, printed)
+        safe = self.view(text, printed)
         return runs if safe == text else [(safe, "", False)]
 
     def _text(self, text: str, printed: bool) -> str:
         if printed:
             text = _CREDENTIALS.sub("", self._printed.sub(self._replacement, text))
-        if not _might_tell(text):
-            return text
         return self._shared.sub(self._if_it_exists, self._own.sub(self._replacement, text))
 
     def _if_it_exists(self, found: re.Match[str]) -> str:
@@ -89,10 +89,6 @@ class Redactor:
         return re.compile(
             rf"{_any(self._safe)}|(?:file://|(?<![\w./-]))(?P<folder>{_any(spellings)}){_BELOW}"
         )
-
-
-def _might_tell(text: str) -> bool:
-    return "/" in text or "\\" in text or "@" in text
 
 
 def _any(texts: Iterable[str]) -> str:
