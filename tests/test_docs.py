@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
-from support import ROOT, command
 
 import digsite
 from digsite.cli import app
+from support import ROOT, command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = app.commands
@@ -69,10 +69,8 @@ def test_the_command_reference_is_current():
     """After changing a command, run this test with UPDATE_DOCS=1."""
     page = ROOT / "docs/commands.md"
     preface = page.read_text().partition("\n## digsite ")[0]
-    sections = [
-        f"\n## digsite {name}\n\n```text\n{command(name, '--help', env={'COLUMNS': '80'}).stdout}```\n"
-        for name in COMMANDS
-    ]
+    helps = {name: command(name, "--help", env={"COLUMNS": "80"}).stdout for name in COMMANDS}
+    sections = [f"\n## digsite {name}\n\n```text\n{text}```\n" for name, text in helps.items()]
     if os.environ.get("UPDATE_DOCS"):
         page.write_text(preface + "".join(sections))
     assert page.read_text() == preface + "".join(sections)

@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, command
 
 import digsite
 from digsite.config.pins import is_release, source_variable
+from support import ROOT, command
 
 SITES = [ROOT, *sorted(path.parent for path in ROOT.glob("examples/*/digsite.toml"))]
 ITEMS = [item for site in SITES for item in digsite.status(site)]
