@@ -43,7 +43,7 @@ def features(bench: Bench) -> Iterator[str]:
         "`imports`": "src.imports('child_process')",
         "`calls`": "src.calls('*.emit')",
         "`match`": "src.match('throw new TypeError($$$)')",
-        "`symbols`, all of them": "src.symbols()",
+        "`symbols`, by wildcard": "src.symbols('loadSession*')",
         "`tree.diff(...).frame()`": f"tree.diff({later!r}).frame()",
         "`blame`": "src.files()[0].blame()",
     }

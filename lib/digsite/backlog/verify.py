@@ -1,8 +1,11 @@
 """`verify`: is the record whole, and does its evidence match the pins? No notebook is run."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from digsite.backlog import generated, lineage, receipts, report, table
@@ -126,9 +129,17 @@ class _Audit:
             cell = item.row.generated[column]
             yield f"Its {column} is {cell!r} in backlog.csv, but {text!r} in its receipt."
         for claim in receipt.claims:
+            self._load(claim["evidence"])
             for evidence in claim["evidence"]:
                 if fault := self._fault_of(item, evidence):
                     yield f"The evidence of {claim['name']} at {place(evidence)} {fault}"
+
+    def _load(self, evidence: list[Record]) -> None:
+        """Read each tree's files in one call to git."""
+        for (pin, revision), run in groupby(evidence, itemgetter("pin", "revision")):
+            if pin in self._site.pins and isinstance(tree := self._tree(pin, revision), Tree):
+                with suppress(CouldNotLook):  # Each piece then meets the fault, and reports it.
+                    tree.load(each["path"] for each in run)
 
     def _fault_of(self, item: Item, evidence: Record) -> str | None:
         if origin := self._beyond_reach(item, evidence):

@@ -29,7 +29,8 @@ def classify(content: bytes | int | None) -> tuple[bytes, Odd | None]:
         if controls > 4 + len(head) // 20:
             return b"", Odd.BINARY
         odd = Odd.NUL
-    return content if content.isascii() else content.decode(errors="replace").encode(), odd
+    text = content.decode(errors="replace")
+    return text.encode() if "\ufffd" in text else content, odd
 
 
 class Text:

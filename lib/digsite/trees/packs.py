@@ -8,7 +8,7 @@ import marshal
 import os
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -37,11 +37,15 @@ class Pack:
         self._check()
 
     @classmethod
-    def write(cls, folder: Path, blobs: Sequence[Packed]) -> None:
-        firsts, places, line = [], [], 2
-        with (folder / "text").open("wb", buffering=2**20) as file:
+    def write(cls, folder: Path, blobs: Iterable[Packed]) -> str:
+        """Write a pack, and return a name that stands for its blobs."""
+        oids, firsts, places, odds, line = [], [], [], {}, 2
+        with (folder / "text").open("wb", buffering=2**17) as file:
             offset = file.write(_HEADER)
-            for _, text, _ in blobs:
+            for oid, text, odd in blobs:
+                oids.append(oid)
+                if odd:
+                    odds[oid] = odd.name
                 firsts.append(line)
                 places.append((offset, len(text)))
                 offset += file.write(text)
@@ -49,10 +53,9 @@ class Pack:
                 if text and not text.endswith(b"\n"):
                     offset += file.write(b"\n")
                     line += 1
-        oids = [oid for oid, _, _ in blobs]
-        odd = {oid: odd.name for oid, _, odd in blobs if odd}
-        index = marshal.dumps((_stamp(folder / "text"), oids, [*firsts, line], places, odd))
+        index = marshal.dumps((_stamp(folder / "text"), oids, [*firsts, line], places, odds))
         (folder / "index").write_bytes(digest(_HEADER + index).encode() + b"\n" + index)
+        return digest(" ".join(oids))
 
     def search(self, pattern: str) -> Hits:
         """The numbers of the matching lines, for each blob that has any."""

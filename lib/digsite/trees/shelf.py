@@ -3,11 +3,10 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from digsite.config.files import digest
 from digsite.trees.packs import Pack, Packed
 
 
@@ -35,11 +34,10 @@ class Shelf:
         except (OSError, ValueError):
             self._discard(pack.folder)
 
-    def add(self, blobs: Sequence[Packed]) -> Pack:
+    def add(self, blobs: Iterable[Packed]) -> Pack:
         self._folder.mkdir(parents=True, exist_ok=True)
-        place = self._folder / digest(" ".join(oid for oid, _, _ in blobs))
         with tempfile.TemporaryDirectory(".draft", dir=self._folder) as draft:
-            Pack.write(Path(draft), blobs)
+            place = self._folder / Pack.write(Path(draft), blobs)
             # Another process may have been quicker, with the same blobs.
             with suppress(OSError):
                 os.rename(draft, place)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import TypeVar
 
@@ -136,24 +136,19 @@ class Store:
 
     def _pack(self, oids: list[str]) -> Iterator[Pack]:
         """New packs of these blobs, but for the missing ones, which may yet be fetched."""
-        batch: list[Packed] = []
-        size = kept = 0
-        for blob in self._read(oids):
-            if blob[2] is not Odd.MISSING:
-                batch.append(blob)
-                size += len(blob[1])
-            if size >= _PACK_BYTES:
-                yield self._shelf.add(batch)
-                batch, size, kept = [], 0, True
-        if size >= _WORTH_KEEPING and not self._edited.keys() & oids:
-            yield self._shelf.add(batch)
-            kept = True
-        elif batch:
-            for blob in batch:
-                self._remember(*blob)
-            with tempfile.TemporaryDirectory() as folder:
-                Pack.write(Path(folder), batch)
-                yield Pack(Path(folder))
+        blobs = (blob for blob in self._read(oids) if blob[2] is not Odd.MISSING)
+        keep, kept = self._edited.keys().isdisjoint(oids), False
+        while batch := list(_up_to(_WORTH_KEEPING if keep else _PACK_BYTES, blobs)):
+            if keep and sum(len(text) for _, text, _ in batch) >= _WORTH_KEEPING:
+                # Each is written as it arrives, so git never waits.
+                yield self._shelf.add(chain(batch, _up_to(_PACK_BYTES, blobs)))
+                kept = True
+            else:
+                for blob in batch:
+                    self._remember(*blob)
+                with tempfile.TemporaryDirectory() as folder:
+                    Pack.write(Path(folder), batch)
+                    yield Pack(Path(folder))
         if kept:
             cache.trim("text")
 
@@ -189,6 +184,13 @@ class Store:
 
 
 _store = lru_cache(16)(Store)
+
+
+def _up_to(size: int, blobs: Iterator[Packed]) -> Iterator[Packed]:
+    """The next blobs, until they come to this many bytes."""
+    while size > 0 and (blob := next(blobs, None)):
+        size -= len(blob[1])
+        yield blob
 
 
 def too_many(pattern: str) -> CouldNotLook:
