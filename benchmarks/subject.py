@@ -41,7 +41,7 @@ class Subject:
         return cls("DSH", later.repo.git_dir, DSH_URL, first, DSH_PIN, later.commit)
 
     @classmethod
-    def generated(cls, git_dir: Path, files: int, history: int = 60) -> "Subject":
+    def generated(cls, git_dir: Path, files: int, history: int = 300) -> "Subject":
         """About 7 kB a file. Each commit rewrites twenty of them."""
         chance = random.Random(0)
         repo = commits.init(git_dir)

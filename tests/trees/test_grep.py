@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import digsite
 from digsite.config import limits
 from digsite.errors import CouldNotLook, InputError
-from digsite.trees import store
+from digsite.trees import packs, store
 
 
 def places(spans):
@@ -178,6 +178,23 @@ def packed(upstream, cache):
     upstream.commit({f"f{n}": f"file {n}\n" + "hay\n" * 10_000 for n in range(20)})
     assert len(digsite.tree(upstream.path).grep("file")) == 20
     return upstream
+
+
+def test_too_many_matches_are_counted_and_never_listed(packed, monkeypatch):
+    monkeypatch.setattr(limits, "MATCHES", 1000)
+    tree = digsite.tree(packed.path)
+    assert len(tree.grep("file")) == 20
+    monkeypatch.setattr(packs, "matching_lines", lambda *_: pytest.fail("They were listed."))
+    with pytest.raises(CouldNotLook, match="more than 1,000 lines"):
+        tree.grep("hay")
+
+
+def test_matches_outside_the_scope_do_not_count_towards_the_limit(upstream, cache, monkeypatch):
+    upstream.commit({"a": "hay", "b": "straw", "stack": "hay\n" * 100_000})
+    monkeypatch.setattr(limits, "MATCHES", 1000)
+    tree = digsite.tree(upstream.path)
+    assert tree.grep("straw").paths == ["b"]
+    assert tree.select(exclude="stack").grep("hay").paths == ["a"]
 
 
 @pytest.mark.parametrize("name", ["text", "index"])

@@ -12,9 +12,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from digsite.config import limits
 from digsite.config.files import digest
 from digsite.trees.blobs import Odd
-from digsite.trees.patterns import matching_lines
+from digsite.trees.patterns import count_lines, matching_lines
 
 # The first line keeps a blob's byte-order mark from being taken for the pack's.
 _HEADER = b"digsite pack 1\n"
@@ -57,9 +58,12 @@ class Pack:
         (folder / "index").write_bytes(digest(_HEADER + index).encode() + b"\n" + index)
         return digest(" ".join(oids))
 
-    def search(self, pattern: str) -> Hits:
-        """The numbers of the matching lines, for each blob that has any."""
+    def search(self, pattern: str, most: int) -> Hits | None:
+        """The numbers of the matching lines, for each blob that has any; None if far too many."""
         try:
+            # ripgrep's bindings hold every match in memory, whatever their `head_limit`.
+            if self._firsts[-1] > 2 * limits.MATCHES and count_lines(pattern, self._text) > most:
+                return None
             lines = matching_lines(pattern, self._text)
         finally:
             self._check()

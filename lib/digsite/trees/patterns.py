@@ -32,6 +32,12 @@ def matching_lines(pattern: str, file: Path) -> list[int]:
     return [int(line[skip : line.index(":", skip)]) for line in found]
 
 
+def count_lines(pattern: str, file: Path) -> int:
+    import pyripgrep
+
+    return sum(pyripgrep.Grep().search(pattern, path=str(file), output_mode="count").values())
+
+
 @lru_cache(1024)
 def check(pattern: str) -> None:
     """Refuse what ripgrep would refuse, and what it would silently never match."""

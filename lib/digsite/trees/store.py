@@ -21,7 +21,7 @@ from digsite.trees.blobs import Odd, Text, classify
 from digsite.trees.packs import Hits, Pack, Packed
 from digsite.trees.shelf import Shelf
 
-_PACK_BYTES = 16 * 2**20
+_PACK_BYTES = 64 * 2**20
 # Less than this is as quick to get from git again as to keep.
 _WORTH_KEEPING = 256 * 2**10
 _TEXT_IN_MEMORY = 2 * limits.FILE_BYTES
@@ -113,17 +113,19 @@ class Store:
             todo = set(oids).difference(*search.done)
             found = 0
 
-            def look(pack: Pack) -> None:
+            def look(pack: Pack) -> bool:
+                """Take in a pack's matches, unless that would pass the limit."""
                 nonlocal found
-                hits = pack.search(pattern)
+                if (hits := pack.search(pattern, most)) is None:
+                    return False
                 found += sum(len(lines) for oid, lines in hits.items() if oid in todo)
+                if found > most:
+                    raise too_many(pattern)
                 search.hits.update(hits)
                 search.done.append(pack.oids)
                 self.odd.update(pack.odd)
                 todo.difference_update(pack.oids)
-                if found > most:
-                    del self._searches[pattern]
-                    raise too_many(pattern)
+                return True
 
             for pack in self._shelf.mostly_within(todo) if todo else []:
                 if 2 * len(pack.oids & todo) >= len(pack.oids):
@@ -131,7 +133,8 @@ class Store:
                         look(pack)
             if todo:
                 for pack in self._pack([oid for oid in dict.fromkeys(oids) if oid in todo]):
-                    look(pack)
+                    if not look(pack):
+                        raise too_many(pattern)
             return search.hits
 
     def _pack(self, oids: list[str]) -> Iterator[Pack]:
