@@ -109,6 +109,6 @@ def _removals(check: Check) -> Iterator[Named]:
 
 
 def _removed(spans: Spans) -> Tree:
-    files = [span.path for span in spans if span.citation == span.path]
-    parts = spans.where(lambda span: span.citation != span.path)
+    files = [span.path for span in spans if span.is_file]
+    parts = spans.where(lambda span: not span.is_file)
     return (parts.removed() if parts else spans[0].tree).edited(dict.fromkeys(files))

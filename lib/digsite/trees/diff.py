@@ -207,7 +207,7 @@ def counterpart(span: Span, tree: Tree) -> Span | None:
     if not path:
         return None
     file = tree.file(path)
-    if span.citation == span.path:
+    if span.is_file:
         return file
     first, last = span.start - 1, span.end
     kept = []

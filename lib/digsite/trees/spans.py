@@ -56,6 +56,11 @@ class Span(Stretches):
         return self._end or max(self.file.blob.line_count, 1)
 
     @property
+    def is_file(self) -> bool:
+        """Whether it is a file, and not something that happens to fill one."""
+        return not self._end
+
+    @property
     def line_count(self) -> int:
         return self.end - self.start + 1 if self._end else self.file.blob.line_count
 

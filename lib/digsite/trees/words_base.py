@@ -112,11 +112,6 @@ def span_of(file: File, found: Found) -> Span:
     return file.span(found.lo, found.hi, found.name, captures)
 
 
-def is_file(span: Span) -> bool:
-    """Whether a span is a file, and not something that happens to fill one."""
-    return span.citation == span.path
-
-
 def source_of(span: Span) -> Source:
     """The syntax of the file that a span is in, if it can be trusted around that span."""
     source = reading.code_of(span.file)

@@ -12,7 +12,7 @@ from digsite.errors import CouldNotLook, InputError, suggest
 from digsite.trees.patterns import literal
 from digsite.trees.syntax import anatomy, data, languages, literals, prose, reading
 from digsite.trees.syntax.source import Found
-from digsite.trees.words_base import WordsBase, check_name, is_file, source_of
+from digsite.trees.words_base import WordsBase, check_name, source_of
 
 if TYPE_CHECKING:
     from digsite.trees.files import File
@@ -89,7 +89,7 @@ class DocumentWords(WordsBase):
         """From an entry, a path leads on from there. Otherwise it starts at the document's top."""
         documents = reading.documents_of(file) or []
         own = [] if self._ranges(file) is None else [s for s in self._spans() if s.file == file]
-        starts = [data.at(documents, *s.offsets, s.name) for s in own if not is_file(s)]
+        starts = [data.at(documents, *s.offsets, s.name) for s in own if not s.is_file]
         for path, entry in filter(None, starts):
             for name, inner in data.find(entry, keys, path):
                 yield file.span(inner.lo, inner.hi, name)
@@ -141,7 +141,7 @@ def _parsed(span: Span) -> Any:
                 f"{span.citation} is not made of literals alone. Ask for its members(), or for "
                 "the name of what is assigned()."
             ) from None
-    if is_file(span):
+    if span.is_file:
         whole = [document.value for document in documents]
         return copy.deepcopy(whole[0] if len(whole) == 1 else whole)
     if not (entry := data.at(documents, *span.offsets, span.name)):

@@ -10,7 +10,7 @@ from digsite.trees.syntax import anatomy, data, following, reading, surroundings
 from digsite.trees.syntax.languages import holds_no_code
 from digsite.trees.syntax.literals import shown
 from digsite.trees.syntax.source import Found, Source
-from digsite.trees.words_base import WordsBase, check_choice, is_file, source_of, span_of
+from digsite.trees.words_base import WordsBase, check_choice, source_of, span_of
 
 if TYPE_CHECKING:
     from digsite.trees.results import Spans
@@ -30,7 +30,7 @@ class PartWords(WordsBase):
                 own = data.at(documents, *span.offsets, span.name)
                 holders = [own[1]] if own else documents
                 found = [Found(e.lo, e.hi, e.key) for each in holders for e in each.entries]
-            elif is_file(span):
+            elif span.is_file:
                 found = anatomy.top_level(source_of(span))
             else:
                 found = _parts(span, anatomy.members, "a class, type, object, list or import")

@@ -69,7 +69,7 @@ def _by_file(spans: Iterable[Span], each: int, budget: int, context: int) -> tup
     quoted: dict[object, list[Span]] = {}
     whole: list[Span] = []
     for span in spans:
-        if span.citation == span.path:
+        if span.is_file:
             if len(whole) == _LISTED_FILES:
                 break
             whole.append(span)
